@@ -1,6 +1,7 @@
 """Carries out what people have answered."""
 
 from ..core.fix import Fix
+from ..core.lesson import LONGEST_LESSON, Lesson, rule_tag
 from ..core.run import Answer
 from .dismissals import remember_dismissals
 from .session import Session
@@ -35,6 +36,12 @@ def _carry_out(session: Session, answer: Answer) -> None:
     for fix in fixes:
         fix.state = "dropped"
     because = f": {answer.reason}" if answer.reason else ""
+    if answer.reason.strip() and answer.verdict != "dismiss":
+        tags = tuple(sorted({rule_tag(entry.finding.rule) for entry in named}))
+        text = f"A person rejected a fix for this rule{because}"[:LONGEST_LESSON]
+        session.lessons.add(
+            Lesson(session.secrets.redact(text), tags=tags, source=f"a person, in run {session.run.id}")
+        )
     for entry in named:
         entry.own_fix_refused, entry.given_up, entry.tried = True, False, ""
         if answer.verdict == "retry":

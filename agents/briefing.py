@@ -6,6 +6,7 @@ from typing import Literal
 from ..core.edits import excerpt
 from ..core.finding import Finding
 from ..core.job import Job, Region, Sheet
+from ..core.lesson import rule_tag
 from ..core.new_tests import nearest_test
 from ..core.settings import AnswerFormat
 from ..core.syntax.languages import language_of
@@ -19,6 +20,7 @@ _LONGEST_QUOTE = 100
 _EXAMPLE_LINES = range(1, 61)
 _LONGEST_EXAMPLE = 2000
 _PLACES_NAMED = 30
+_LESSONS = 3
 
 
 def brief(session: Session, job: Job, answer_format: AnswerFormat | Literal["file"]) -> tuple[str, str]:
@@ -47,6 +49,9 @@ def brief(session: Session, job: Job, answer_format: AnswerFormat | Literal["fil
                 "message": one_line(finding.message, _LONGEST_MESSAGE),
             }
             for finding in job.findings
+        ],
+        lessons=[
+            one_line(each.text, _LONGEST_MESSAGE) for each in session.lessons.tagged(map(rule_tag, rules))[:_LESSONS]
         ],
         objections=list(dict.fromkeys(entry.objection for entry in job.entries if entry.objection)),
     )

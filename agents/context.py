@@ -8,15 +8,16 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from ..core.edits import excerpt
-from ..core.job import Job
+from ..core.guards.testing import is_test_file
 from ..core.proposal import Need
+from ..core.syntax.languages import language_of
 from ..core.syntax.regions import definitions
 from .briefing import shareable
 from .session import Session
 
 _NEEDS_A_ROUND = 4
 _PLACES_A_NEED = 5
-_FILES_SEARCHED = 40
+FILES_SEARCHED = 40
 _LONGEST_RANGE = 150
 _LONGEST_EXCERPT = 6000
 _CREDENTIAL_FILES = (
@@ -32,34 +33,43 @@ class Served:
     code: str = ""
 
 
-def serve(session: Session, job: Job, needs: Sequence[Need]) -> list[Served]:
+def serve(session: Session, near: str, needs: Sequence[Need]) -> list[Served]:
+    """Places in the file `near`, and in its language, come first."""
     served: list[Served] = []
     for need in needs[:_NEEDS_A_ROUND]:
-        places = _lines(session, need.target) if need.kind == "lines" else _search(session, job, need)
-        found = [_excerpt(session, path, lines) for path, lines in islice(places, _PLACES_A_NEED)]
+        places = _lines(session, need.target) if need.kind == "lines" else _search(session, near, need)
+        found = [served_lines(session, path, lines) for path, lines in islice(places, _PLACES_A_NEED)]
         served += found or [Served(f"Nothing can be served for {need.kind} {need.target[:100]!r}.")]
     return served
 
 
-def _may_serve(session: Session, path: str) -> bool:
+def may_serve(session: Session, path: str) -> bool:
     name = PurePosixPath(path).name.lower()
     return path in session.revision.paths and not any(fnmatchcase(name, pattern) for pattern in _CREDENTIAL_FILES)
 
 
+def files_holding(session: Session, *query: str) -> list[str]:
+    """`query` is arguments of `git grep`. Source comes before tests and prose."""
+    commit = session.revision.commit
+    listing = session.checkout.git.ask("grep", "-l", "-z", "-F", "-I", *query, commit, "--") or ""
+    paths = [item.removeprefix(f"{commit}:") for item in listing.split("\0")[:-1]]
+    return sorted(
+        (path for path in paths if may_serve(session, path)), key=lambda p: (not language_of(p), is_test_file(p))
+    )
+
+
 def _lines(session: Session, target: str) -> Iterator[tuple[str, range]]:
-    if (asked := _LINES.fullmatch(target.strip())) and _may_serve(session, path := asked[1].replace("\\", "/")):
+    if (asked := _LINES.fullmatch(target.strip())) and may_serve(session, path := asked[1].replace("\\", "/")):
         first = max(1, int(asked[2] or 1))
         yield path, range(first, min(int(asked[3] or first + _LONGEST_RANGE), first + _LONGEST_RANGE - 1) + 1)
 
 
-def _search(session: Session, job: Job, need: Need) -> Iterator[tuple[str, range]]:
+def _search(session: Session, near: str, need: Need) -> Iterator[tuple[str, range]]:
     name = next(reversed(re.findall(r"[^\W\d][\w$]*", need.target.partition("(")[0])), "")
-    commit, suffix = session.revision.commit, PurePosixPath(job.path).suffix
-    listing = session.checkout.git.ask("grep", "-l", "-z", "-w", "-F", "-I", "-e", name, commit, "--") if name else ""
-    paths = [item.removeprefix(f"{commit}:") for item in (listing or "").split("\0")[:-1]]
-    paths.sort(key=lambda path: (path != job.path, not path.endswith(suffix), name.lower() not in path.lower()))
+    paths, suffix = files_holding(session, "-w", "-e", name) if name else [], PurePosixPath(near).suffix
+    paths.sort(key=lambda path: (path != near, not path.endswith(suffix), name.lower() not in path.lower()))
     use = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()))
-    for path in islice((path for path in paths if _may_serve(session, path)), _FILES_SEARCHED):
+    for path in paths[:FILES_SEARCHED]:
         document = session.ledger.tip(path)
         defined = definitions(path, document.body, name)
         if need.kind == "definition":
@@ -70,7 +80,7 @@ def _search(session: Session, job: Job, need: Need) -> Iterator[tuple[str, range
                 yield path, range(max(1, line - 3), line + 4)
 
 
-def _excerpt(session: Session, path: str, lines: range) -> Served:
+def served_lines(session: Session, path: str, lines: range) -> Served:
     document = session.ledger.tip(path)
     code = shareable(session, path, excerpt(document, lines))[:_LONGEST_EXCERPT]
     return Served(f"{path}, from line {lines.start}", code)

@@ -29,7 +29,8 @@ from ..tools.git.revision import Revision
 from ..tools.git.worktree import Worktree
 from ..tools.processes.environment import Secrets
 from ..tools.processes.shell import Shell
-from ..tools.queue.folder import CONVENTIONS, OWN_FOLDER, StateFolder
+from ..tools.queue.folder import CONVENTIONS, LESSONS, OWN_FOLDER, StateFolder
+from ..tools.queue.lessons import Lessons
 from ..tools.queue.store import Store
 from .board import Board
 from .ledger import Ledger
@@ -96,6 +97,10 @@ class Session:
     @cached_property
     def tests(self) -> list[str]:
         return tests_among([path for path in self.revision.paths if path.startswith(self.run.folder)])
+
+    @cached_property
+    def lessons(self) -> Lessons:
+        return Lessons(self.store.database, self.checkout.project / OWN_FOLDER / LESSONS)
 
     @cached_property
     def sonar(self) -> "Sonar":

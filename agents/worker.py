@@ -70,7 +70,7 @@ async def _converse(session: Session, model: Answering, job: Job) -> tuple[Propo
         if asked.issuperset(proposal.needs):
             raise Refusal("answer", "The same context was asked for again. Fix the findings, or defer.")
         asked.update(proposal.needs)
-        served = render("context", served=serve(session, job, proposal.needs), last=rounds_left <= 1)
+        served = render("context", served=serve(session, job.path, proposal.needs), last=rounds_left <= 1)
         messages += [AIMessage(reply.text), HumanMessage(served)]
     raise Refusal("answer", f"Context was asked for more than {_CONTEXT_ROUNDS} times. Fix the findings, or defer.")
 

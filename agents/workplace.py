@@ -13,15 +13,16 @@ from ..tools.processes.run import end_orphans
 from .session import Session
 
 
-async def open_worktree(session: Session) -> None:
+async def open_worktree(session: Session, base: str = "") -> None:
     """At the base, with `--copy` and `--setup` done. Safe to call after a kill, or with the worktree deleted."""
     settings, worktree = session.settings, session.worktree
-    if session.worktree_ready:
+    if session.worktree_ready and not base:
         return
+    base = base or session.run.base
     end_orphans(worktree.path)
-    worktree.open(session.run.base)
+    worktree.open(base)
     session.shell.pythons.find_roots(session.revision.paths)
-    ready = worktree.marker(f"ready-{short_id(session.run.base, settings.copy_paths, settings.setup)}")
+    ready = worktree.marker(f"ready-{short_id(base, settings.copy_paths, settings.setup)}")
     if ready.exists():
         worktree.recall_untracked()
         worktree.tidy()

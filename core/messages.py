@@ -1,7 +1,7 @@
 """Commit messages. Their trailers name the findings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .entry import Entry
 from .errors import UsageError
@@ -45,6 +45,10 @@ def commit_message(run: str, fixes: Sequence[Fix], entries: Sequence[Entry], tem
         "count": str(len(entries)),
         "run": run,
     }
+    return filled(template, values, trailers)
+
+
+def filled(template: str | None, values: Mapping[str, str], trailers: Sequence[str]) -> str:
     text = _BLANK.sub(lambda blank: values[blank[1]], (template or "{subject}\n\n{body}").replace("\\n", "\n"))
     return "\n".join([text.strip(), "", *trailers, ""])
 

@@ -1,4 +1,4 @@
-"""One recovery, as it is stored."""
+"""One run, as it is stored."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -18,6 +18,7 @@ Status = Literal[
     "budget_spent",
 ]
 
+RunKind = Literal["recovery", "bugfix", "execution"]
 Verdict = Literal["approve", "reject", "retry", "dismiss"]
 
 LEASE_SECONDS = 7 * 24 * 3600
@@ -123,6 +124,8 @@ class Run:
     steps: Steps | None = None
     imported: dict[str, Any] | None = None
     """Settings that came in an archive. Until a person approves or replaces them, the run has none and cannot move."""
+    kind: RunKind = "recovery"
+    own_branch: str = ""
 
     def adopt(self, settings: dict[str, Any]) -> None:
         """For settings that a person has typed or approved."""
@@ -134,7 +137,12 @@ class Run:
 
     @property
     def branch(self) -> str:
-        return f"sonarremedy/{self.id}"
+        return self.own_branch or f"sonarremedy/{self.id}"
+
+    @property
+    def lock(self) -> str:
+        """Recoveries take turns in a state folder. Tasks run beside them, and beside each other."""
+        return "" if self.kind == "recovery" else self.id
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def _environment() -> Environment:
 
 
 def _with_filters(environment: Environment) -> Environment:
-    environment.filters["fenced"] = fenced  # pyright: ignore[reportUnknownMemberType]
+    environment.filters.update(fenced=fenced, code_span=code_span)  # pyright: ignore[reportUnknownMemberType]
     return environment
 
 

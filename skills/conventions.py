@@ -10,8 +10,9 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from ..core.errors import UserError
+from ..core.frontmatter import FRONT_MATTER
 from ..core.identity import bare_rule
-from .skill import FRONT_MATTER, Words
+from .skill import Words
 
 LARGEST_FILE = 2**20
 _BUDGET = 4000

@@ -11,10 +11,9 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from ..core.errors import UserError
 from ..core.finding import Kind
+from ..core.frontmatter import FRONT_MATTER
 from ..core.rule import Aspect, Rule
 from .rule_ids import canonical
-
-FRONT_MATTER = re.compile(r"\s*?^---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 
 def _words(value: object) -> object:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from ...core.run import Verdict
 from .options import Json, Repo, RunId, State
 
-Ids = Annotated[list[str] | None, Argument(metavar="[ID]...", help="Of fixes, findings or commits.")]
+Ids = Annotated[list[str] | None, Argument(metavar="[ID]...", help="Of fixes, findings, commits or a bug's question.")]
 Rules = Annotated[list[str] | None, Option("--rule", metavar="RULE", help="Answer for a whole rule.")]
 Paths = Annotated[list[str] | None, Option("--path", metavar="PATH", help="Answer for a file, folder or glob.")]
 All = Annotated[bool, Option("--all", help="Answer for all that waits for a person.")]
@@ -18,16 +18,20 @@ Reason = Annotated[str, Option("--reason", metavar="TEXT", help="Why. The report
 def review(repo: Repo = None, state: State = None, run: RunId = None, as_json: Json = False) -> None:
     """Walk through the fixes that wait for you. Outside a terminal, list them."""
     from ..operations.place import Place
-    from ..operations.review import waiting
-    from .reviewing import interactive, show_waiting, walk
-    from .show import emit
+    from ..operations.review import inbox as waiting
+    from .reviewing import show_waiting, walk
+    from .show import emit, interactive
+    from .show_bugs import ask, follow
 
     place = Place.find(repo, state)
     inbox = waiting(place, run)
-    if as_json or not interactive() or not (inbox.fixes or inbox.findings):
+    if as_json or not interactive() or not (inbox.fixes or inbox.findings or inbox.bugs):
         emit(inbox, lambda each: show_waiting(place, each), as_json)
-    else:
-        walk(place, inbox)
+        return
+    for asked in inbox.bugs:
+        if standing := ask(place, asked):
+            follow(place, standing, as_json=False)
+    walk(place, inbox)
 
 
 def approve(
@@ -40,7 +44,7 @@ def approve(
     run: RunId = None,
     as_json: Json = False,
 ) -> None:
-    """Put parked fixes on the run's branch."""
+    """Put parked fixes on the run's branch, or pass a bug's gate."""
     _answer("approve", ids, rule, path, everything, "", repo, state, run, as_json)
 
 
@@ -56,7 +60,7 @@ def reject(
     run: RunId = None,
     as_json: Json = False,
 ) -> None:
-    """Drop parked fixes, or take fixes off the run's branch."""
+    """Drop parked fixes, take fixes off the run's branch, or send a bug's work back."""
     _answer("retry" if retry else "reject", ids, rule, path, everything, reason, repo, state, run, as_json)
 
 
@@ -88,10 +92,17 @@ def _answer(
     as_json: bool,
 ) -> None:
     from ..operations.answers import Selection, answer
+    from ..operations.bugs.answering import answer_bug, question_meant
     from ..operations.place import Place
+    from ..operations.watcher import Telling
     from .progress import Progress
-    from .show import emit, show_answered
+    from .show import emit, say, show_answered
+    from .show_bugs import show_bug
 
     named_rules = tuple(word.strip() for each in rules or () for word in each.split(","))
     selection = Selection(tuple(ids or ()), named_rules, tuple(paths or ()), everything)
-    emit(answer(Place.find(repo, state), verdict, selection, Progress(), reason, run), show_answered, as_json)
+    place = Place.find(repo, state)
+    if asked := question_meant(place, verdict, selection, run):
+        emit(answer_bug(place, asked, verdict, reason, Telling(say)), show_bug, as_json)
+    else:
+        emit(answer(place, verdict, selection, Progress(), reason, run), show_answered, as_json)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from . import answering, carrying, fetching, projects, recovering, scanning, setting_up, steps, team, tracking
+from . import answering, bugs, carrying, fetching, projects, recovering, scanning, setting_up, steps, team, tracking
 from .options import ProjectName
 
 _GROUPS: dict[str, list[Callable[..., object]]] = {
@@ -22,7 +22,15 @@ _GROUPS: dict[str, list[Callable[..., object]]] = {
         recovering.land,
         team.pr,
     ],
-    "Other work": [team.prompts, scanning.scan_suppressions, scanning.scan_exclusions, scanning.rules, team.metrics],
+    "Other work": [
+        team.prompts,
+        bugs.bugfix,
+        scanning.scan_suppressions,
+        scanning.scan_exclusions,
+        scanning.rules,
+        team.metrics,
+        bugs.lessons,
+    ],
     "Serve": [team.serve],
     "Set up": [
         setting_up.init,

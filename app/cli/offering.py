@@ -17,8 +17,7 @@ from ..operations.place import Place
 from ..operations.plan import plan
 from ..operations.recover import Request, settings_for
 from .progress import Progress
-from .reviewing import diff_text
-from .show import err, line, out, show_plan
+from .show import diff_text, err, line, out, show_plan
 from .show_setup import show_commands
 
 if TYPE_CHECKING:

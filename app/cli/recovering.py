@@ -42,8 +42,8 @@ def recover(
     from ..operations.place import Place
     from ..operations.plan import plan
     from .progress import Progress
-    from .reviewing import interactive, offer_review
-    from .show import emit, show_plan, show_summary
+    from .reviewing import offer_review
+    from .show import emit, interactive, show_plan, show_summary
 
     place = Place.find(repo, state, project)
     request = operation.Request(flags, run, fresh, approve_checks_sha256, project=project)
@@ -71,10 +71,17 @@ def recover(
 def status(repo: Repo = None, state: State = None, run: RunId = None, as_json: Json = False) -> None:
     """How a run stands: its findings, spend, time left and next step."""
     from ..operations import summary
+    from ..operations.bugs.answering import bug_meant
+    from ..operations.bugs.standing import bug_status
     from ..operations.place import Place
     from .show import emit, show_summary
+    from .show_bugs import show_bug
 
-    emit(summary.status(Place.find(repo, state), run), show_summary, as_json)
+    place = Place.find(repo, state)
+    if bug := bug_meant(place, run):
+        emit(bug_status(place, bug), show_bug, as_json)
+    else:
+        emit(summary.status(place, run), show_summary, as_json)
 
 
 def report(
@@ -87,20 +94,28 @@ def report(
 ) -> None:
     """What was fixed, with diffs and evidence, and why the rest was left."""
     from ..operations import report as operation
+    from ..operations.bugs.answering import bug_meant
+    from ..operations.bugs.standing import bug_status
     from ..operations.place import Place
     from ..reports import render
+    from ..reports.bug import bug_report
     from ..reports.table import tables
     from .show import out, say
 
-    result = operation.report(Place.find(repo, state), run)
+    place = Place.find(repo, state)
     form = "json" if as_json else form or _FORMAT_OF.get(output.suffix.lower() if output else "", "table")
-    if output:
-        output.write_text(render(result, form), encoding="utf-8")
-        say(f"Wrote {output}")
-    elif form == "table":
-        out.print(tables(result))
+    if bug := bug_meant(place, run):
+        text = bug_report(bug_status(place, bug), form)
+    elif form == "table" and not output:
+        out.print(tables(operation.report(place, run)))
+        return
     else:
-        print(render(result, form), end="")
+        text = render(operation.report(place, run), form)
+    if output:
+        output.write_text(text, encoding="utf-8")
+        say(f"Wrote {output}")
+    else:
+        print(text, end="")
 
 
 def land(
@@ -119,15 +134,19 @@ def land(
 ) -> None:
     """Bring the proven fixes into your branch."""
     from ..operations import land as operation
+    from ..operations.bugs.answering import bug_meant
+    from ..operations.bugs.landing import land_bug
     from ..operations.place import Place
+    from ..operations.watcher import Telling
     from .progress import Progress
-    from .show import emit, show_landed
+    from .show import emit, say, show_landed
 
-    emit(
-        operation.land(Place.find(repo, state), mode, execute, Progress(), run, into, commit_message),
-        show_landed,
-        as_json,
-    )
+    place = Place.find(repo, state)
+    if bug := bug_meant(place, run):
+        landed = land_bug(place, bug, mode, execute, Telling(say), into, commit_message)
+    else:
+        landed = operation.land(place, mode, execute, Progress(), run, into, commit_message)
+    emit(landed, show_landed, as_json)
 
 
 def clean(

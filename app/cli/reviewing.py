@@ -1,6 +1,5 @@
 """Shows what waits for a person, and takes their answers in a terminal."""
 
-import sys
 from contextlib import suppress
 
 from rich.prompt import Confirm, Prompt
@@ -14,20 +13,16 @@ from ..operations.details import FindingDetail, FixDetail
 from ..operations.place import Place
 from ..operations.review import Waiting, waiting
 from ..operations.summary import Summary
-from ..reports.phrases import diff_lines, evidence_phrase
+from ..reports.phrases import evidence_phrase
 from .progress import Progress
-from .show import field, line, out, say, show_answered
+from .show import field, interactive, line, out, say, show_answered, show_diff
+from .show_bugs import show_asked
 
 Item = FixDetail | FindingDetail
 
-_DIFF_STYLES = {"added": "green", "removed": "red", "position": "cyan", "file": "bold", "same": ""}
 _VERDICTS: dict[str, Verdict] = {"a": "approve", "r": "reject", "t": "retry", "d": "dismiss"}
 _FIX_KEYS = {"a": "approve", "r": "reject", "t": "try again", "d": "dismiss"}
 _FINDING_KEYS = {"d": "dismiss", "r": "leave it unfixed"}
-
-
-def interactive() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def offer_review(place: Place, summary: Summary) -> Summary:
@@ -44,9 +39,12 @@ def show_waiting(place: Place, inbox: Waiting) -> None:
     items: list[Item] = [*inbox.fixes, *inbox.findings]
     for number, item in enumerate(items, 1):
         _show(item, inbox, f"{number} of {len(items)}")
-    if items:
+    for asked in inbox.bugs:
+        show_asked(asked)
+    if items or inbox.bugs:
         line()
-        field("Next", f"{place.command('approve', items[0].id)}, or `reject` or `dismiss`; each takes --rule or --all")
+        first, more = [*items, *inbox.bugs][0], "; each takes --rule or --all" * bool(items)
+        field("Next", f"{place.command('approve', first.id)}, or `reject` or `dismiss`{more}")
     else:
         line(f"Nothing in run {inbox.run} waits for a person.")
 
@@ -111,9 +109,4 @@ def _show(item: Item, inbox: Waiting, position: str) -> None:
         for text in texts:
             field(name, text)
     field("Evidence", evidence_phrase(item))
-    for text in diff_text(item.diff):
-        out.print(text, soft_wrap=True)
-
-
-def diff_text(diff: str) -> list[Text]:
-    return [Text(printable(text), _DIFF_STYLES[kind]) for kind, text in diff_lines(diff)]
+    show_diff(item.diff)

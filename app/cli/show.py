@@ -1,5 +1,6 @@
 """Results as people read them. Results go to standard output, and everything else to standard error."""
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -8,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...core.wording import count, duration, printable
-from ..reports.phrases import GATE_HEADINGS, gate_rows, outcomes_phrase, spend_phrase
+from ..reports.phrases import GATE_HEADINGS, diff_lines, gate_rows, outcomes_phrase, spend_phrase
 from ..reports.table import grid
 
 if TYPE_CHECKING:
@@ -25,7 +26,12 @@ out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 _ROWS = 12
-_COLOURS = {0: "bold green", 3: "bold yellow", 4: "bold red"}
+_DIFF_STYLES = {"added": "green", "removed": "red", "position": "cyan", "file": "bold", "same": ""}
+COLOURS = {0: "bold green", 3: "bold yellow", 4: "bold red"}
+
+
+def interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def emit(result: Result, show: Callable[[Result], None], as_json: bool) -> None:
@@ -48,8 +54,17 @@ def field(name: str, value: str | None) -> None:
         out.print(Text.assemble((f"{name:<10}", "dim"), printable(value)), soft_wrap=True)
 
 
+def diff_text(diff: str) -> list[Text]:
+    return [Text(printable(text), _DIFF_STYLES[kind]) for kind, text in diff_lines(diff)]
+
+
+def show_diff(diff: str) -> None:
+    for text in diff_text(diff) if diff else ():
+        out.print(text, soft_wrap=True)
+
+
 def show_summary(summary: "Summary") -> None:
-    line(f"Run {summary.run}: {summary.status.replace('_', ' ')}. {summary.message}", _COLOURS[summary.exit_code])
+    line(f"Run {summary.run}: {summary.status.replace('_', ' ')}. {summary.message}", COLOURS[summary.exit_code])
     field("Findings", outcomes_phrase(summary.findings))
     field("Waiting", f"{count(summary.provisional, 'fix')} for the final check" if summary.provisional else None)
     field("Branch", summary.branch)

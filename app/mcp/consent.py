@@ -18,6 +18,7 @@ from ...core.settings import NEEDS_APPROVAL, Settings, first_problem
 from ...tools.approvals import Unapproved
 from ...tools.checks_file import read_checks_file
 from ...tools.config import SETTING_KEYS, own_settings
+from ...tools.queue.store import FOLLOWED, RECOVERIES
 from ..operations.place import Place
 from .calls import Json
 from .catalog import Command
@@ -85,7 +86,7 @@ def _digests(needs: Needs) -> list[str]:
 
 def open_run(place: Place, run: str | None = None) -> Run | None:
     """The named run, or else the latest until it is landed or left behind. Its settings have been approved."""
-    with suppress(UserError), place.store(run) as store:
+    with suppress(UserError), place.store(run, FOLLOWED if run else RECOVERIES) as store:
         left_behind = store.run.status in ("done", "impossible") and store.run.base != place.checkout.head()
         return store.run if run or not (store.run.landed or left_behind) else None
     return None
@@ -129,7 +130,9 @@ def _effective(needs: Needs, place: Place) -> Settings:
     flags = {key: value for key, value in arguments.items() if key in SETTING_KEYS}
     while True:
         approved = ",".join(_digests(needs))
-        request = Request(flags, arguments.get("run"), "fresh" in arguments, approved, project=arguments.get("project"))
+        run = open_run(place, arguments["run"]) if "run" in arguments else None
+        asked = (flags, arguments.get("run"), "fresh" in arguments, approved)
+        request = Request(*asked, project=arguments.get("project"), kind=run.kind if run else "recovery")
         try:
             return settings_for(place, request, remember=False)
         except Unapproved as unapproved:

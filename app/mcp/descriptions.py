@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field, ValidationError
 from ...core.errors import UsageError
 from ...core.proposal import BoundProposal
 from ...core.settings import first_problem
+from ...core.tasks.answers import Reply
 from .calls import Json
 from .catalog import Command
 from .policy import policy_of
-from .results import Jobs, Standing, operations_models, output_schema
+from .results import AdvisedBug, Jobs, Standing, operations_models, output_schema
 
 PREFIX = "sonar_remedy_"
 Arguments = TypeVar("Arguments", bound=BaseModel)
@@ -40,22 +41,25 @@ class Asking(_OfRun):
 
 
 class Proposing(_OfRun):
-    proposals: list[BoundProposal] = Field(min_length=1, max_length=50, description="Filled-in `proposal_template`s.")
+    proposals: list[BoundProposal] = Field([], max_length=50, description="Filled-in `proposal_template`s.")
+    reply: Reply | None = Field(None, description="For a bug fix instead: the role's filled-in template.")
 
 
 class OwnTool(NamedTuple):
     arguments: type[BaseModel]
-    result: type[BaseModel]
+    results: list[Any]
     read_only: bool
     help: str
 
 
 OWN_TOOLS = {
-    "jobs": OwnTool(Asking, Jobs, True, "The jobs that wait for your edits, when a run is `awaiting_proposals`."),
+    "jobs": OwnTool(Asking, [Jobs], True, "The jobs that wait for your edits, when a run is `awaiting_proposals`."),
     "propose": OwnTool(
-        Proposing, Standing, False, "Have your edits proven. `verdicts` gives the reason for a rejection."
+        Proposing, [Standing, AdvisedBug], False, "Have your edits proven. `verdicts` gives the reason for a rejection."
     ),
-    "cancel": OwnTool(_Placed, Standing, False, "Stop the run. Nothing is lost: sonar_remedy_recover carries it on."),
+    "cancel": OwnTool(
+        _Placed, [Standing, AdvisedBug], False, "Stop the run. Nothing is lost: sonar_remedy_recover carries it on."
+    ),
 }
 _FOLLOWS_A_RUN = {
     "recover": " With `execute` it runs detached. Commands in the arguments are put to the person for approval.",
@@ -72,7 +76,7 @@ def parsed(model: type[Arguments], given: Json) -> Arguments:
 
 def described(commands: Iterable[Command]) -> list[types.Tool]:
     own = [
-        _tool(name, each.help, each.arguments.model_json_schema(), [each.result], each.read_only, False)
+        _tool(name, each.help, each.arguments.model_json_schema(), each.results, each.read_only, False)
         for name, each in OWN_TOOLS.items()
     ]
     return [*(_command_tool(each) for each in commands if each.name not in OWN_TOOLS), *own]
@@ -85,6 +89,7 @@ def _command_tool(command: Command) -> types.Tool:
         "required": [name for name, each in parameters.items() if each.required],
     }
     models = operations_models(policy.result) + [Standing] * (command.name in _FOLLOWS_A_RUN)
+    models += [AdvisedBug] * (command.name in ("status", "bugfix"))
     text = command.help + _FOLLOWS_A_RUN.get(command.name, " The person is asked first." * (policy.effect == "asks"))
     read_only = policy.effect == "reads" and not policy.unlisted(dict.fromkeys(parameters))
     return _tool(command.name, text, schema, models, read_only, policy.destructive)

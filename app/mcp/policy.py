@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...core.errors import UsageError
+from ...core.tasks.bug import ISSUE_URL
 from ...tools.config import SETTING_KEYS
 from .calls import Json
 from .catalog import Command, commands
 
 DIGEST = "approve_checks_sha256"
 ANY_STATE = "any_state"
-DEFAULT_SET = ("doctor", "detect_checks", "recover", "status", "review", "approve", "report", "land")
+DEFAULT_SET = ("doctor", "detect_checks", "recover", "status", "review", "approve", "report", "land", "bugfix")
 HIDDEN = {"report": ("format", "output")}
 """Arguments for rendering, where a tool gives data."""
 FREE_SETTINGS = frozenset(
@@ -21,6 +22,8 @@ FREE_SETTINGS = frozenset(
 )
 """They choose the findings or tune the work. No other setting is the assistant's to choose."""
 _PLACE = ("repo", "state", "project", "run")
+_BUG = "bugs.standing.BugStanding"
+_ANSWERED = f"answers.Answered {_BUG}"
 _STEPPED = "stepping.Stepped"
 _SCAN = "path rule language certainty category danger status fail_on_blocked"
 
@@ -43,7 +46,8 @@ class Policy:
     def asks(self, arguments: Json) -> bool:
         if self.effect == "asks" and ("execute" in arguments or not self.previews):
             return True
-        return bool(self.unlisted(arguments))
+        comments = "execute" in arguments and ISSUE_URL.fullmatch(arguments.get("report", "").strip())
+        return bool(comments or self.unlisted(arguments))
 
     def unlisted(self, arguments: Json) -> list[str]:
         known = (*_PLACE, *SETTING_KEYS, DIGEST, *self.free.split())
@@ -55,15 +59,17 @@ _POLICIES = {
     "recover": Policy("works", "plan.Plan", "execute fresh", previews=True, settings="loads"),
     "status": Policy("reads"),
     "review": Policy("reads", "review.Waiting"),
-    "approve": Policy("asks", "answers.Answered"),
-    "reject": Policy("asks", "answers.Answered", destructive=True),
-    "dismiss": Policy("asks", "answers.Answered", destructive=True),
-    "report": Policy("reads", "report.Report"),
+    "approve": Policy("asks", _ANSWERED),
+    "reject": Policy("asks", _ANSWERED, destructive=True),
+    "dismiss": Policy("asks", _ANSWERED, destructive=True),
+    "report": Policy("reads", f"report.Report {_BUG}"),
     "land": Policy("asks", "land.Landed", "mode into", previews=True, destructive=True),
     "pr": Policy("asks", "pull_requests.Pulls", "by max_lines max_open base draft", previews=True, destructive=True),
     "prompts": Policy(
         "asks", "prompts.Prompts", "revision since verbose", previews=True, settings="loads", spends_in_preview=True
     ),
+    "bugfix": Policy("works", _BUG, "execute fresh local report", previews=True, settings="loads"),
+    "lessons": Policy("reads", "lessons.LessonList", "action=list action=search words tag kind"),
     "metrics": Policy("reads", "metrics.Metrics", "since revision"),
     "clean": Policy("asks", "clean.Cleaned", "force", previews=True, destructive=True),
     "scan_suppressions": Policy("reads", "scans.Scan[FoundSuppression]", _SCAN),

@@ -1,6 +1,5 @@
 """What tools answer, beside the operations' own results."""
 
-import re
 from functools import reduce
 from importlib import import_module
 from typing import Any, Literal
@@ -8,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, TypeAdapter
 
 from ...core.entry import Outcome
+from ..operations.bugs.standing import BugStanding
 from ..operations.summary import Summary
 from .calls import Json
 from .paging import Page
@@ -40,6 +40,10 @@ class Standing(Summary):
     advice: str
 
 
+class AdvisedBug(BugStanding):
+    advice: str
+
+
 class Job(BaseModel):
     job_id: str
     path: str
@@ -65,7 +69,8 @@ def operations_models(names: str) -> list[Any]:
     """From `module.Class` or `module.Class[Item]`. They are named, since importing them all takes seconds."""
     models: list[Any] = []
     for each in names.split():
-        module, name, *item = re.split(r"\W", each.removesuffix("]"))
+        place, *item = each.removesuffix("]").split("[")
+        module, _, name = place.rpartition(".")
         known = vars(import_module(f"..operations.{module}", __package__))
         models.append(known[name][known[item[0]]] if item else known[name])
     return models

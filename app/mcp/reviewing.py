@@ -7,10 +7,12 @@ from ...core.errors import UserError
 from ...core.run import Verdict
 from ...core.wording import count, one_line, printable
 from ..operations.answers import Selection, choose, leave_answer
+from ..operations.bugs.answering import question_meant
 from ..operations.details import FindingDetail, FixDetail
 from ..operations.place import Place
 from ..operations.review import waiting
 from ..reports.phrases import evidence_phrase
+from .bugs import described
 from .calls import Call, Json, Question, Reply
 
 Item = FixDetail | FindingDetail
@@ -44,6 +46,9 @@ def fixes_to_approve(place: Place, arguments: Json) -> tuple[str, Json]:
     """What `approve` would approve, and arguments that name just that."""
     rules = tuple(word.strip() for each in arguments.get("rule", ()) for word in each.split(","))
     selection = Selection(tuple(arguments.get("ids", ())), rules, tuple(arguments.get("path", ())), "all" in arguments)
+    place_arguments = {key: arguments[key] for key in arguments.keys() & {"repo", "state"}}
+    if asked := question_meant(place, "approve", selection, arguments.get("run")):
+        return described(asked), place_arguments | {"ids": [asked.id], "run": asked.run}
     with place.store(arguments.get("run")) as store:
         chosen = {entry.fix or entry.id for entry in choose(*store.snapshot(), "approve", selection, store.run.folder)}
     inbox = waiting(place, store.run.id)
@@ -52,7 +57,6 @@ def fixes_to_approve(place: Place, arguments: Json) -> tuple[str, Json]:
     if not shown:
         raise UserError("All that you named has been answered already. See sonar_remedy_status.")
     rest = f"\n\nYour answer covers these, and not the other {len(items) - len(shown):,}." * (shown != items)
-    place_arguments = {key: arguments[key] for key in arguments.keys() & {"repo", "state"}}
     return text + rest, place_arguments | {"ids": [each.id for each in shown], "run": inbox.run}
 
 

@@ -9,8 +9,10 @@ from pathlib import Path
 from mcp import types
 
 from ...core.errors import UsageError, UserError
+from ..operations.bugs.answering import bug_meant
 from ..operations.place import Place
 from ..operations.summary import status
+from .bugs import BugWork
 from .calls import Call, Json, Reply
 from .catalog import Command, commands
 from .consent import needs_of, open_run
@@ -22,7 +24,7 @@ from .policy import DEFAULT_SET, HIDDEN, policy_of
 from .results import Held
 from .reviewing import fixes_to_approve
 from .runs import Recovery, advice_on
-from .tasks import Task, folder_for, forget_old_tasks
+from .tasks import Task, folder_for, forget_old_tasks, tasks_of
 
 _USUAL_WAIT = 45
 """Many clients give a call 60 seconds."""
@@ -63,15 +65,43 @@ class Toolbox:
         command = self._commands[name]
         arguments = command.read(given)
         if name == "status" and arguments.keys() <= {"repo", "state", "project", "run"}:
+            if bug := self._bug(_place(arguments), arguments.get("run"), wait):
+                return BugWork(_place(arguments), wait).watch(call, bug)
             return Recovery(_place(arguments), wait, self._asked).watch(call, arguments.get("run"))
         if name == "recover" and "execute" in arguments:
             return self._recover(call, command, arguments, wait)
+        if name == "bugfix" and "execute" in arguments:
+            place = _place(arguments)
+            work, needs = BugWork(place, wait), needs_of(command, arguments, place)
+            return self._gate.admit(call, command, place, needs, lambda call, ours: work.start(call, name, ours))
         return self._command(call, command, arguments, wait)
+
+    def _bug(self, place: Place, run: str | None, wait: float) -> str | None:
+        """A recovery that is still starting is not yet the latest run."""
+        return None if not run and Recovery(place, wait, self._asked).running else bug_meant(place, run)
+
+    def _for_bug(self, call: Call, request: object, place: Place, run: str, wait: float) -> Reply:
+        work, command = BugWork(place, wait), self._commands["bugfix"]
+        if isinstance(request, Asking):
+            return work.jobs(call, run)
+        if not isinstance(request, Proposing):
+            stopped = [task.stop() for task in tasks_of(place)]
+            if not any(stopped) and place.state.busy(run):
+                raise UserError("This run was not started through MCP. The person can stop it with Ctrl-C.")
+            return BugWork(place, 0).watch(call, run)
+        if not (reply := request.reply):
+            raise UsageError(f"Run {run} is a bug fix. Give the role's filled-in template as `reply`.")
+        needs = needs_of(command, {"run": run, "execute": True}, place)
+        return self._gate.admit(call, command, place, needs, lambda call, _: work.propose(call, run, reply))
 
     def _own(self, call: Call, name: str, given: Json, wait: float) -> Reply:
         request = parsed(OWN_TOOLS[name].arguments, given)
         arguments = request.model_dump(include={"repo", "state", "run"}, exclude_none=True)
         place = _place(arguments)
+        if not (isinstance(request, Proposing) and request.proposals) and (
+            bug := self._bug(place, arguments.get("run"), wait)
+        ):
+            return self._for_bug(call, request, place, bug, wait)
         recovery = Recovery(place, wait, self._asked)
         if isinstance(request, Asking):
             summary = status(place, request.run)
@@ -79,6 +109,8 @@ class Toolbox:
             return waiting_jobs(summary, request.limit, advice_on(summary, call.can_ask)).model_dump(mode="json")
         if not isinstance(request, Proposing):
             return recovery.cancel(call)
+        if not request.proposals:
+            raise UsageError("`proposals` is missing or empty. Give the filled-in templates of the waiting jobs.")
 
         def go(call: Call, approved: Json) -> Reply:
             recovery.start(approved, lambda: hand_in(place, approved["run"], request.proposals))

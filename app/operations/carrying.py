@@ -20,7 +20,7 @@ from ...core.wording import count
 from ...tools.processes.environment import Secrets
 from ...tools.queue.archive import Archive, read_archive, write_archive
 from ...tools.queue.carried import OF_ONE_MACHINE, WITHHELD, approval_digest, approved_settings, portable, to_approve
-from ...tools.queue.store import Store, dismissals, runs
+from ...tools.queue.store import EVERY_KIND, Store, dismissals, runs
 from .clean import discard
 from .place import Place
 from .summary import Counts, Summary, summarise
@@ -107,7 +107,7 @@ def import_state(place: Place, file: Path, approved: str | None = None, force: b
     if approved or not wanted:
         run.adopt(approved_settings(place.checkout, run, {}, approved, remember=True))
     with closing(place.state.open()) as database, place.state.locked():
-        if known := next((each for each in runs(database) if each.id == run.id), None):
+        if known := next((each for each in runs(database, EVERY_KIND) if each.id == run.id), None):
             if not force:
                 raise UserError(f"Run {run.id} is here already. To replace it with the archive's, add --force.")
             discard(place, Store(database, known))

@@ -11,7 +11,8 @@ from ...tools.git.publish import withdraw
 from ...tools.git.worktree import remove_folder
 from ...tools.processes.run import end_orphans
 from ...tools.queue.database import FILE_NAME
-from ...tools.queue.store import Store, dismissals, runs
+from ...tools.queue.folder import Busy
+from ...tools.queue.store import EVERY_KIND, FOLLOWED, Store, dismissals, runs
 from .place import Place
 from .runs import worktree_of
 from .step_files import queue_folders, remove_step_files
@@ -44,7 +45,9 @@ def clean(place: Place, execute: bool, force: bool = False, run: str | None = No
             remove_step_files(place.state.path)
         return Cleaned(executed=execute, runs=cleaned)
     with closing(place.state.open()) as database, place.state.locked():
-        for each in [place.pick(database, run)] if run else filter(place.owns, runs(database)):
+        for each in [place.pick(database, run, FOLLOWED)] if run else filter(place.owns, runs(database, FOLLOWED)):
+            if each.lock and place.state.busy(each.lock):
+                raise Busy(f"Run {each.id} is at work, so it was not removed. Wait for it, or stop it.")
             store = Store(database, each)
             unlanded = _unlanded(place, store)
             branch = each.branch if place.checkout.git.commit_of(f"refs/heads/{each.branch}") else None
@@ -56,7 +59,7 @@ def clean(place: Place, execute: bool, force: bool = False, run: str | None = No
                 _remove_worktree(place, store) if kept else discard(place, store)
                 if branch and not kept and place.checkout.git.commit_of(f"refs/heads/{branch}"):
                     cleaned[-1].branch, cleaned[-1].branch_left = None, branch
-        if execute and not runs(database):
+        if execute and not runs(database, EVERY_KIND):
             for file in sqlite_files(place.state.checkpoints):
                 file.unlink(missing_ok=True)
             database.rows("VACUUM")
@@ -88,6 +91,8 @@ def sqlite_files(database: Path) -> list[Path]:
 def _unlanded(place: Place, store: Store) -> int:
     states, published = store.fix_states(), store.run.published
     merged = bool(published) and place.checkout.contains(published)
+    if store.run.kind != "recovery":
+        return int(not (merged or store.run.landed))
     return states.get("parked", 0) + states.get("staged", 0) + (0 if merged else states.get("proven", 0))
 
 
@@ -119,6 +124,8 @@ def discard(place: Place, store: Store) -> None:
         with suppress(OSError):
             (place.state.path / folder).rmdir()
     store.delete_run()
+    if run.lock:
+        place.state.lock_file(run.lock).unlink(missing_ok=True)
 
 
 def _remove_worktree(place: Place, store: Store) -> None:

@@ -50,7 +50,7 @@ def land(
     template: str | None = None,
 ) -> Landed:
     with place.store(run) as store:
-        _require_branch(place, store, into)
+        require_branch(place, store, into)
         check_template(template or "")
         if not execute:
             return _preview(place, store, mode, into, template)
@@ -69,7 +69,7 @@ def land(
         return result.model_copy(update={"executed": True, "replay": before.replay, "next": None})
 
 
-def _require_branch(place: Place, store: Store, into: str | None) -> None:
+def require_branch(place: Place, store: Store, into: str | None) -> None:
     current, started = place.checkout.branch(), store.run.start_branch
     if into and into != (current or "HEAD"):
         raise UserError(f"--into {into} is not the branch that is checked out. Switch to it first.")
@@ -80,17 +80,21 @@ def _require_branch(place: Place, store: Store, into: str | None) -> None:
         )
 
 
-def _preview(place: Place, store: Store, mode: Mode, into: str | None, template: str | None = None) -> Landed:
-    run, checkout = store.run, place.checkout
-    entries, ledger = store.snapshot()
-    fixes = [fix for fix in ledger.values() if fix.state == "proven" or (fix.state == "staged" and not fix.held)]
-    files = sorted({path for fix in fixes for path in fix.paths})
-    if dirty := Landing(checkout, run.id).in_the_way(files):
+def require_clean(landing: Landing, files: list[str]) -> None:
+    if dirty := landing.in_the_way(files):
         raise UserError(
             f"Landing would overwrite uncommitted work in {dirty[0]}"
             + (f" and {count(len(dirty) - 1, 'other file')}" if dirty[1:] else "")
             + ". Commit or stash it first."
         )
+
+
+def _preview(place: Place, store: Store, mode: Mode, into: str | None, template: str | None = None) -> Landed:
+    run, checkout = store.run, place.checkout
+    entries, ledger = store.snapshot()
+    fixes = [fix for fix in ledger.values() if fix.state == "proven" or (fix.state == "staged" and not fix.held)]
+    files = sorted({path for fix in fixes for path in fix.paths})
+    require_clean(Landing(checkout, run.id), files)
     ids = {fix.id for fix in fixes}
     words = (*(() if store.is_latest() else ("--run", run.id)), *(("--into", into) if into else ()))
     words += ("--commit-message", template) if template else ()

@@ -24,9 +24,10 @@ from ...tools.findings.reported import Report, Reported
 from ...tools.findings.reports import read_reports
 from ...tools.hosting import github
 from ...tools.hosting.host import PullRequest
+from ...tools.hosting.locating import location_of, remote_of
 from ...tools.queue.team import flagged as stored_flagged
 from ...tools.sonar.client import Target
-from .hosting import HOSTING, SONAR, location_of, remote_of
+from .hosting import HOSTING, SONAR
 from .place import Place
 from .plan import copy_of_state
 from .recover import Request, settings_for
@@ -143,7 +144,7 @@ def _from_sonar(place: Place, settings: Settings, watcher: Watcher, notes: list[
             total += len(issues)
             if issues and analysis.revision.isalnum():
                 with suppress(UserError):
-                    remote_of(place, settings).fetch(analysis.revision)
+                    remote_of(place.checkout, settings).fetch(analysis.revision)
                 if head := place.checkout.git.commit_of(analysis.revision):
                     found += on_a_pull_request(place.checkout, issues, key, head)
     _note_lost(total - len(found), notes)
@@ -158,7 +159,7 @@ def _note_lost(number: int, notes: list[str]) -> None:
 def _requests(
     place: Place, settings: Settings, watcher: Watcher, stack: ExitStack, notes: list[str]
 ) -> Callable[[str], PullRequest | None]:
-    location = location_of(place, settings) if github.token_for(settings) else None
+    location = location_of(place.checkout, settings) if github.token_for(settings) else None
     host = stack.enter_context(closing(github.connect(location, settings, watcher.say))) if location else None
 
     def request_of(key: str) -> PullRequest | None:
@@ -167,7 +168,7 @@ def _requests(
             return None
         request = host.request(int(key))
         with suppress(UserError):
-            remote_of(place, settings).fetch(request.head)
+            remote_of(place.checkout, settings).fetch(request.head)
         return request if place.checkout.git.commit_of(request.head) else None
 
     return request_of

@@ -1,18 +1,20 @@
 """Where an operation happens: a checkout, its state and one of its runs."""
 
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import UserError
-from ...core.run import Run
+from ...core.run import Run, RunKind
 from ...tools.git.checkout import Checkout
 from ...tools.processes.commands import command_line
 from ...tools.projects import default_repo
 from ...tools.queue.database import FILE_NAME, Database
 from ...tools.queue.folder import StateFolder
-from ...tools.queue.store import Store, runs
+from ...tools.queue.store import EVERY_KIND, RECOVERIES, Store, runs
+
+_KIND_WORDS: dict[RunKind, str] = {"recovery": "a recovery", "bugfix": "a bug fix", "execution": "an execution"}
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,14 @@ class Place:
         ours = Path(run.root) == self.checkout.root or self.state.path.is_relative_to(self.checkout.root)
         return run.folder == self.checkout.folder and (ours or not Path(run.root).exists())
 
-    def pick(self, database: Database, run_id: str | None) -> Run:
-        known = runs(database)
-        wanted = [run for run in known if run.id == run_id.removeprefix("sonarremedy/")] if run_id else known
-        if run_id and not wanted:
+    def pick(self, database: Database, run_id: str | None, kinds: Collection[RunKind] = RECOVERIES) -> Run:
+        every = runs(database, EVERY_KIND)
+        known, named = [run for run in every if run.kind in kinds], [r for r in every if run_id in (r.id, r.branch)]
+        if named and named[0].kind not in kinds:
+            raise UserError(f"Run {run_id} is {_KIND_WORDS[named[0].kind]}, which this command does not work on.")
+        if run_id and not named:
             raise UserError(f"There is no run {run_id}. The runs here: {', '.join(r.id for r in known) or 'none'}.")
+        wanted = named or known
         if not wanted:
             raise self._no_run()
         if run := next(filter(self.owns, wanted), None):
@@ -53,22 +58,22 @@ class Place:
         raise UserError(f"The run {wanted[0].id} belongs to {theirs}. Give that as --repo, or use another --state.")
 
     @contextmanager
-    def store(self, run_id: str | None = None) -> Generator[Store]:
+    def store(self, run_id: str | None = None, kinds: Collection[RunKind] = RECOVERIES) -> Generator[Store]:
         """The named run, or else the latest."""
         if not self.state.exists():
             raise self._no_run()
         with closing(self.state.open()) as database:
-            yield Store(database, self.pick(database, run_id))
+            yield Store(database, self.pick(database, run_id, kinds))
 
-    def latest(self, run_id: str | None = None) -> Run | None:
+    def latest(self, run_id: str | None = None, kinds: Collection[RunKind] = RECOVERIES) -> Run | None:
         """Like `store`, for an operation that also works where there is no run."""
         if not run_id:
             if not self.state.exists():
                 return None
             with closing(self.state.open()) as database:
-                if not runs(database):
+                if not runs(database, kinds):
                     return None
-        with self.store(run_id) as store:
+        with self.store(run_id, kinds) as store:
             return store.run
 
     def _no_run(self) -> UserError:
@@ -79,6 +84,6 @@ def _project_of(state: Path | None) -> Path | None:
     if not state or not (state / FILE_NAME).is_file():
         return None
     with closing(Database(state)) as database:
-        projects = [Path(run.root, run.folder) for run in runs(database)]
+        projects = [Path(run.root, run.folder) for run in runs(database, EVERY_KIND)]
     here = Path.cwd().resolve()
     return next((project for project in sorted(projects, key=lambda each: each != here) if project.is_dir()), None)

@@ -23,11 +23,12 @@ from ...core.secrecy import masked
 from ...core.settings import Settings
 from ...core.wording import count
 from ...tools.git.command import GitError
+from ...tools.hosting.locating import remote_of
 from ...tools.model.client import check_model_settings
 from ...tools.queue.store import Store
 from ...tools.sonar.projects import Analysis
 from ...tools.sonar.tasks import new_task
-from .hosting import HOSTING, SONAR, remote_of
+from .hosting import HOSTING, SONAR
 from .place import Place
 from .plan import copy_of_state, read_in, reading
 from .recover import Request, settings_for
@@ -156,7 +157,7 @@ def _analysed(place: Place, settings: Settings, analysis: Analysis | None, fetch
         return place.checkout.head()
     if fetching and not git.commit_of(revision):
         with suppress(GitError):
-            remote_of(place, settings).fetch(revision)
+            remote_of(place.checkout, settings).fetch(revision)
     if not (commit := git.commit_of(revision)) and fetching:
         raise UserError(
             f"Sonar analysed {revision}, which {settings.remote} did not give. Fetch it, or give --revision."

@@ -24,6 +24,7 @@ from ...core.wording import count
 from ...tools.git.remote import Remote
 from ...tools.hosting.github import connect
 from ...tools.hosting.host import Host, PullRequest
+from ...tools.hosting.locating import location_of, remote_of
 from ...tools.hosting.plain import PlainHost
 from ...tools.processes.run import end_orphans
 from ...tools.queue.database import Database
@@ -31,7 +32,7 @@ from ...tools.queue.folder import PULL_REQUESTS
 from ...tools.queue.store import Store
 from ..reports.pull import pull_body, pull_title, why_left
 from .engine import carry_out, session_of
-from .hosting import HOSTING, location_of, remote_of
+from .hosting import HOSTING
 from .place import Place
 from .pull_survey import Site, Survey
 from .recover import Request, settings_for
@@ -82,7 +83,7 @@ def pull_requests(place: Place, request: Request, terms: Terms, execute: bool, w
     check_template(terms.commit_message or "")
     settings = settings_for(place, replace(request, run=None), execute, HOSTING)
     with place.store(request.run) as store, ExitStack() as stack:
-        remote = remote_of(place, settings)
+        remote = remote_of(place.checkout, settings)
         site = _site(place, store, settings, remote, terms, stack, watcher)
         with ExitStack() as locked:
             if execute:
@@ -112,7 +113,7 @@ def pull_requests(place: Place, request: Request, terms: Terms, execute: bool, w
 def _site(
     place: Place, store: Store, settings: Settings, remote: Remote, terms: Terms, stack: ExitStack, watcher: Watcher
 ) -> Site:
-    git, location = place.checkout.git, location_of(place, settings)
+    git, location = place.checkout.git, location_of(place.checkout, settings)
     github = stack.enter_context(closing(connect(location, settings, watcher.say))) if location else None
     branches, started = remote.branches(), store.run.start_branch
     base = terms.base or (started if started in branches else remote.default_branch())

@@ -10,7 +10,7 @@ from ...agents.thrift import reopen_failures
 from ...core.check import Check
 from ...core.errors import UsageError, UserError
 from ...core.messages import check_template
-from ...core.run import Run
+from ...core.run import Run, RunKind
 from ...core.settings import Settings
 from ...core.wording import count
 from ...tools.config import load_settings
@@ -44,6 +44,7 @@ class Request:
     """Settings that take the place of the environment's and the repository's."""
     project: str | None = None
     """A saved project. Default: the checkout's, if it has one."""
+    kind: RunKind = "recovery"
 
 
 def recover(place: Place, request: Request, watcher: Watcher) -> Summary:
@@ -103,7 +104,7 @@ def settings_for(place: Place, request: Request, remember: bool, keys: Collectio
     if request.run:
         if request.fresh:
             raise UsageError("--run carries a run on, and --fresh starts a new one. Give one of them.")
-        with place.store(request.run) as store:
+        with place.store(request.run, (request.kind,)) as store:
             stored = store.run.settings
             if store.run.imported is not None:
                 stored = approved_settings(place.checkout, store.run, request.flags, request.approved, remember)

@@ -11,7 +11,7 @@ from ...tools.git.push_gate import PushGate
 from ...tools.jsonfile import read_json
 from ...tools.queue.database import FILE_NAME
 from ...tools.queue.folder import COMMENT_LOCK, IGNORED, StateFolder
-from ...tools.queue.store import dismissals, runs
+from ...tools.queue.store import EVERY_KIND, dismissals, runs
 from .clean import Cleaned, clean, sqlite_files
 from .init import Record, record_file
 from .place import Place
@@ -79,7 +79,7 @@ def _state_files(place: Place) -> tuple[list[Path], int]:
     if not place.state.exists():
         return [], 0
     with closing(place.state.open()) as database:
-        if not all(map(place.owns, runs(database))):
+        if not all(map(place.owns, runs(database, EVERY_KIND))):
             return [], 0
         dismissed = len(dismissals(database))
     folder = place.state.path

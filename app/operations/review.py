@@ -4,6 +4,8 @@ from pydantic import BaseModel
 
 from ...skills import Skills
 from ...tools.queue.folder import OWN_FOLDER
+from .bugs.answering import bug_meant
+from .bugs.standing import Asked, open_questions
 from .details import FindingDetail, FixDetail
 from .place import Place
 
@@ -16,6 +18,15 @@ class Waiting(BaseModel):
     """With no fix to judge: hotspots, secrets, and what a worker calls a false positive."""
     rules: dict[str, str]
     """What each rule asks for."""
+    bugs: list[Asked] = []
+
+
+def inbox(place: Place, run: str | None = None) -> Waiting:
+    """A recovery's, with the questions of every bug fix. A named run has only its own."""
+    bugs = [each for each in open_questions(place) if run in (None, each.run)]
+    if (bug := bug_meant(place, run)) and (run or not place.latest()):
+        return Waiting(run=bug, fixes=[], findings=[], rules={}, bugs=bugs)
+    return waiting(place, run).model_copy(update={"bugs": bugs})
 
 
 def waiting(place: Place, run: str | None = None) -> Waiting:

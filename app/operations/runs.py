@@ -10,10 +10,10 @@ from platformdirs import user_cache_path
 
 from ...core.errors import UsageError, UserError
 from ...core.fix import short_id
-from ...core.run import Run
+from ...core.run import Run, RunKind
 from ...core.settings import Settings
 from ...tools.queue.database import Database
-from ...tools.queue.store import Store, runs
+from ...tools.queue.store import EVERY_KIND, Store, runs
 from .place import Place
 
 SOURCE_SETTINGS = ("analyzer", "analyzer_output", "sonar_project", "sonar_branch", "sonar_pull_request", "new_code")
@@ -34,17 +34,21 @@ def _digest(path: str) -> str:
 
 def open_run(place: Place, database: Database, settings: Settings, fresh: bool) -> Run:
     """A new run is not yet saved."""
-    checkout, key, known = place.checkout, source_key(settings), runs(database)
-    head = checkout.head()
+    key, known = source_key(settings), runs(database)
     latest = next(
         (run for run in known if place.owns(run) and run.source_key == key and _on_our_line(place, run)), None
     )
     if latest and not fresh and _is_open(place, database, latest):
         return latest
-    taken = {run.id for run in known}
+    return new_run(place, database, key)
+
+
+def new_run(place: Place, database: Database, key: str, kind: RunKind = "recovery") -> Run:
+    checkout, taken = place.checkout, {run.id for run in runs(database, EVERY_KIND)}
     while (run_id := secrets.token_hex(2)) in taken or checkout.git.commit_of(f"refs/heads/sonarremedy/{run_id}"):
         pass
-    return Run(run_id, time.time(), str(checkout.root), checkout.folder, checkout.branch(), [head], key, {})
+    start = (str(checkout.root), checkout.folder, checkout.branch(), [checkout.head()])
+    return Run(run_id, time.time(), *start, key, {}, kind=kind)
 
 
 def _on_our_line(place: Place, run: Run) -> bool:

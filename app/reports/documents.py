@@ -25,8 +25,8 @@ def _printable(value: object) -> object:
     return printable(value) if isinstance(value, str) else value
 
 
-def document(report: "Report", form: Literal["markdown", "html"]) -> str:
-    templates = Environment(
+def templates(form: Literal["markdown", "html"]) -> Environment:
+    return Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=form == "html",
         finalize=_printable,
@@ -35,13 +35,20 @@ def document(report: "Report", form: Literal["markdown", "html"]) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return templates.get_template(f"report.{form}.jinja").render(
-        report=report,
-        facts=facts(report),
-        gate_headings=GATE_HEADINGS,
-        gate=gate_rows(report.gate),
-        diff_lines=diff_lines,
-        evidence=evidence_phrase,
-        text=markdown_text,
-        fenced=fenced,
+
+
+def document(report: "Report", form: Literal["markdown", "html"]) -> str:
+    return (
+        templates(form)
+        .get_template(f"report.{form}.jinja")
+        .render(
+            report=report,
+            facts=facts(report),
+            gate_headings=GATE_HEADINGS,
+            gate=gate_rows(report.gate),
+            diff_lines=diff_lines,
+            evidence=evidence_phrase,
+            text=markdown_text,
+            fenced=fenced,
+        )
     )

@@ -19,6 +19,7 @@ _ELISION = re.compile(
 )
 _STUBS = words("NotImplementedError NotImplementedException")
 _STUB_MESSAGE = re.compile(r"(?:todo|unimplemented|not (?:yet )?implemented(?: yet)?)\W*", re.IGNORECASE)
+_STUB_CALL = re.compile(r"^[^\"']*\b(?:todo!|unimplemented!|TODO)\(")
 _MARKUP = re.compile(rb"\s*(?:(?:```|~~~)[\w#+]*\s*$|<{7}|>{7})|={7}\s*$|@@ -\d|--- a/|\+\+\+ b/")
 _DIFF_LINE = re.compile(rb"[-+](?![-+])")
 _BODIES = words("block statement_block constructor_body module program compilation_unit source_file")
@@ -63,6 +64,7 @@ def _todos(side: Side) -> Iterator[int]:
 
 
 def _stubs(side: Side) -> Iterator[int]:
+    yield from (n for n in sorted(side.changed) if _STUB_CALL.search(side.line(n)) and not _is_quoted(side, n))
     for token in side.code:
         if _STUB_MESSAGE.fullmatch(token.text) if token.role == "string" else token.text in _STUBS:
             line = side.line_at(token.start)

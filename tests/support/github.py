@@ -27,6 +27,7 @@ class GitHub(ThreadingHTTPServer):
         self.environment = {"GITHUB_API_URL": self.url, "GITHUB_REPOSITORY": REPOSITORY, "GITHUB_TOKEN": TOKEN}
         self.user = {"login": "fixer", "type": "User"}
         self.comments, self.pulls, self.requests, self.creations = [], [], [], []
+        self.issues = {}
         self.creations_a_window, self.window = 80, 60
         self.before = self.after = lambda method, path: None
         """Either may raise Problem. After `after`, the request has taken effect."""
@@ -52,6 +53,12 @@ class GitHub(ThreadingHTTPServer):
         link = {"number": number, "html_url": f"https://github.example/pull/{number}"}
         self.pulls.append(usual | link | {"head": head, "base": {"ref": base}} | fields)
         return self.pulls[-1]
+
+    def issue(self, title, body, user=None):
+        number = 100 + len(self.issues)
+        link = {"number": number, "html_url": f"http://127.0.0.1:{self.server_port}/{REPOSITORY}/issues/{number}"}
+        self.issues[number] = link | {"title": title, "body": body, "state": "open", "user": user or self.user}
+        return self.issues[number]
 
     @property
     def writes(self):
@@ -91,12 +98,29 @@ class GitHub(ThreadingHTTPServer):
                 raise Problem(404, "Not Found")
             comment["body"] = sent["body"]
             return comment
+        if route == "issues":
+            return list(self.issues.values()) if method == "GET" else self.issue(**sent)
+        if (found := re.fullmatch(r"issues/(\d+)", route)) and int(found[1]) in self.issues:
+            self.issues[int(found[1])].update(sent)
+            return self.issues[int(found[1])]
+        if found := re.fullmatch(r"pulls/(\d+)/merge", route):
+            return self._merged(self.pulls[int(found[1]) - 1], sent)
         if route == "pulls":
             return self._listed(query) if method == "GET" else self._opened(sent)
         if (found := re.fullmatch(r"pulls/(\d+)", route)) and self.pulls[int(found[1]) - 1 :]:
             self.pulls[int(found[1]) - 1].update(sent)
             return self.pulls[int(found[1]) - 1]
         raise Problem(404, "Not Found")
+
+    def _merged(self, pull, sent):
+        """Only onto a base that has not moved."""
+        git = ["git", "-C", self.remote]
+        head = subprocess.check_output([*git, "rev-parse", pull["head"]["ref"]], text=True).strip()
+        if sent["sha"] != head:
+            raise Problem(409, "Head branch was modified. Review and try the merge again.")
+        subprocess.run([*git, "fetch", "-q", ".", f"{head}:{pull['base']['ref']}"], check=True)
+        pull.update(state="closed", merged_at="2026-01-01T00:00:00Z", merge_method=sent["merge_method"])
+        return {"sha": head, "merged": True}
 
     def _listed(self, query):
         return [
@@ -140,7 +164,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    do_POST = do_PATCH = do_GET
+    do_POST = do_PATCH = do_PUT = do_GET
 
     def log_message(self, *_):
         pass

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 _STEERING = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\r")
+_QUESTION = re.compile(rb"\[y/n\]|Answer: |Why\?: ")
 _PATIENCE = 300
 
 
@@ -21,7 +22,7 @@ def in_terminal(folder, words, answers):
     try:
         while select.select([ours], [], [], _PATIENCE)[0] and (chunk := _read(ours)):
             shown += chunk
-            if shown.count(b"[y/n]") > asked:
+            if len(_QUESTION.findall(shown)) > asked:
                 asked += 1
                 os.write(ours, f"{waiting.pop(0) if waiting else 'n'}\n".encode())
         return process.wait(10), _STEERING.sub("", shown.decode())

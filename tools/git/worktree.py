@@ -29,7 +29,7 @@ class Worktree:
         self.head = ""
         self.git = Git(path, {OWNER: str(path), "GIT_LFS_SKIP_SMUDGE": "1", "GIT_OPTIONAL_LOCKS": "1"})
         self._checkout = checkout
-        self._branch = branch
+        self.branch = branch
         self._trial: dict[str, bytes] = {}
         self._underneath: dict[str, bytes | None] = {}
         self._litter_allowed: set[str] = set()
@@ -63,7 +63,7 @@ class Worktree:
         self.show({})
         changed = self.git.differing(commit)
         stamps = {path: _stamp(self.path / path) for path in changed}
-        self.git.run("symbolic-ref", "HEAD", f"refs/heads/{self._branch}")
+        self.git.run("symbolic-ref", "HEAD", f"refs/heads/{self.branch}")
         self.git.run("reset", "--quiet", "--hard", commit)
         if changed and self.git.ask("config", "lfs.storage"):
             self.git.attempt("lfs", "checkout")
@@ -161,7 +161,7 @@ class Worktree:
 
     def commit(self, commits: Sequence[Commit]) -> list[str]:
         """Makes the trial contents HEAD, by way of these commits."""
-        ids = write_commits(self.git, self._branch, self.head, commits)
+        ids = write_commits(self.git, self.branch, self.head, commits)
         for path in {file.path for commit in commits for file in commit.files}:
             self._trial.pop(path, None)
             self._underneath.pop(path, None)

@@ -1,4 +1,4 @@
-"""Comments and pull requests on GitHub and GitHub Enterprise."""
+"""Comments, issues and pull requests on GitHub and GitHub Enterprise."""
 
 import os
 import re
@@ -34,6 +34,19 @@ class Comment(BaseModel):
     html_url: str = ""
 
 
+class Issue(BaseModel):
+    number: int
+    title: str = ""
+    body: str | None = None
+    html_url: str = ""
+    user: _User | None = None
+    pull_request: object = None
+
+
+class _Merge(BaseModel):
+    sha: str
+
+
 class _Repository(BaseModel):
     full_name: str
 
@@ -62,10 +75,11 @@ class _Pull(BaseModel):
 
 @dataclass(frozen=True)
 class Thread:
-    """A pull request, or else a commit."""
+    """A pull request or an issue, or else a commit."""
 
     number: int = 0
     commit: str = ""
+    issue: bool = False
 
     def __str__(self) -> str:
         return f"pull request {self.number}" if self.number else f"commit {self.commit[:8]}"
@@ -146,9 +160,26 @@ class GitHub:
                 return self.save(replace(request, number=made.number), base)
             raise
 
+    def rebase_merge(self, number: int, head: str) -> str:
+        """Only if its branch is still at `head`. Gives the base's new commit."""
+        return self._rest.call(_Merge, "PUT", f"{self._root}/pulls/{number}/merge", merge_method="rebase", sha=head).sha
+
+    def issue(self, number: int) -> Issue:
+        return self._rest.call(Issue, "GET", f"{self._root}/issues/{number}")
+
+    def close_issue(self, number: int) -> None:
+        self._rest.call(Issue, "PATCH", f"{self._root}/issues/{number}", state="closed", state_reason="completed")
+
+    def file_issue(self, marker: str, title: str, body: str) -> Issue:
+        """Unless one that we filed with this marker is open."""
+        for issue in chain.from_iterable(self._rest.pages(Issue, f"{self._root}/issues", state="open")):
+            if (issue.body or "").startswith(marker) and issue.user and self._is_us(issue.user):
+                return issue
+        return self._rest.call(Issue, "POST", f"{self._root}/issues", title=title, body=f"{marker}\n{body}")
+
     def own_comment(self, thread: Thread, marker: str) -> Comment | None:
         """Anyone can copy a marker, so the author must match too."""
-        if thread.number:
+        if thread.number and not thread.issue:
             self.request(thread.number)  # The comments' route would take an issue of that number as well.
         for comment in chain.from_iterable(self._rest.pages(Comment, self._comments(thread))):
             if (comment.body or "").startswith(marker) and comment.user and self._is_us(comment.user):

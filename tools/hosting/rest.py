@@ -18,7 +18,7 @@ _TRIES = 6
 _LONGEST_PAUSE = 900
 _REMEDIES = {
     401: "Set a token that has not expired.",
-    403: "The token needs write access to pull requests, and to contents for a comment on a commit.",
+    403: "The token needs write access to pull requests and issues, and to contents for a merge or a commit.",
     404: "Check the repository's name, and that the token may see it.",
 }
 

@@ -106,6 +106,8 @@ def _faults(archive: Archive) -> Iterator[str]:
     paths = [each.path for each in (*placed, *leases)]
     paths += [path for each in placed for path, _ in each.elsewhere] + [p for fix in fixes for p in fix.paths]
     yield from (f"the path {path[:80]!r} leaves the code" for path in (*paths, *run.reports) if not _is_code(path))
+    if run.kind != "recovery" or run.own_branch:
+        yield "its run is no recovery"
     if not (run.bases and run.scanned_base):
         yield "its run has no commit"
     if run.sonar and run.sonar.scratch and not run.sonar.scratch.endswith(f"-sonarremedy-{run.id}"):

@@ -1,5 +1,6 @@
 """The state folder and its database. The SQL is also valid in Postgres."""
 
+import re
 import sqlite3
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import contextmanager
@@ -33,16 +34,19 @@ CREATE TABLE IF NOT EXISTS sightings (
 CREATE TABLE IF NOT EXISTS flagged (id TEXT PRIMARY KEY, data TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS deliveries (
     id TEXT PRIMARY KEY, received DOUBLE PRECISION NOT NULL, due DOUBLE PRECISION, data TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS tasks (run TEXT PRIMARY KEY, data TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS lessons (id TEXT PRIMARY KEY, data TEXT NOT NULL);
 INSERT INTO format VALUES ({FORMAT}) ON CONFLICT DO NOTHING;
 """
-RUN_TABLES = ("findings", "fixes", "reach", "suites", "leases", "answers", "spend", "events")
+_TABLES = re.findall(r"CREATE TABLE IF NOT EXISTS (\w+)", _SCHEMA)
+RUN_TABLES = ("findings", "fixes", "reach", "suites", "leases", "answers", "spend", "events", "tasks")
 
 
 class Database:
     def __init__(self, folder: Path | None) -> None:
         """With no folder, nothing is written to disk."""
         self._connection = sqlite3.connect(folder / FILE_NAME if folder else ":memory:", 60, isolation_level=None)
-        if not self.rows("SELECT name FROM sqlite_master WHERE name = 'format'"):
+        if not set(_TABLES) <= {name for (name,) in self.rows("SELECT name FROM sqlite_master")}:
             self._connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
         self._connection.execute("PRAGMA synchronous = NORMAL")
         [(version,)] = self.rows("SELECT MAX(version) FROM format")

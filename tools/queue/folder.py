@@ -13,10 +13,12 @@ from .database import FILE_NAME, Database
 OWN_FOLDER = ".sonarremedy"
 PROMPT_TEMPLATE = "fix-prompt.md.jinja"
 CONVENTIONS = "conventions"
+LESSONS = "lessons"
 PULL_REQUESTS = "pull-requests"
 COMMENT_LOCK = "comment.lock"
-_SHARED = ("config.toml", "rules.json", "checks.json", PROMPT_TEMPLATE, "skills/", "skills/**")
-IGNORED = "*\n" + "".join(f"!{name}\n" for name in (*_SHARED, f"{CONVENTIONS}/", f"{CONVENTIONS}/**"))
+_SHARED = ("config.toml", "rules.json", "checks.json", PROMPT_TEMPLATE)
+_SHARED_FOLDERS = [f"{folder}/{below}" for folder in ("skills", CONVENTIONS, LESSONS) for below in ("", "**")]
+IGNORED = "*\n" + "".join(f"!{name}\n" for name in (*_SHARED, *_SHARED_FOLDERS))
 
 
 class Busy(UserError):
@@ -52,14 +54,14 @@ class StateFolder:
             ignore.write_text(IGNORED, encoding="utf-8")
 
     @contextmanager
-    def locked(self) -> Generator[None]:
+    def locked(self, task: str = "") -> Generator[None]:
         """The operating system frees the lock when its holder dies."""
-        lock = FileLock(self.path / "run.lock")
+        lock = FileLock(self.lock_file(task))
         try:
             lock.acquire(timeout=0.5)
         except Timeout:
             raise Busy(
-                f"Another sonarremedy is already running on {self.path}. "
+                f"Another sonarremedy is already running on {f'run {task} in ' * bool(task)}{self.path}. "
                 "Wait for it, or follow it with `sonarremedy status`."
             ) from None
         try:
@@ -67,9 +69,12 @@ class StateFolder:
         finally:
             lock.release()
 
-    def busy(self) -> bool:
+    def lock_file(self, task: str = "") -> Path:
+        return self.path / f"run{f'-{task}' * bool(task)}.lock"
+
+    def busy(self, task: str = "") -> bool:
         try:
-            with FileLock(self.path / "run.lock", timeout=0):
+            with FileLock(self.lock_file(task), timeout=0):
                 return False
         except Timeout:
             return True

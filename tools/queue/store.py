@@ -3,7 +3,7 @@
 import sqlite3
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 from types import GenericAlias
@@ -15,11 +15,15 @@ from ...core.entry import OUTCOMES, Entry, Outcome
 from ...core.errors import UserError
 from ...core.fix import Fix
 from ...core.records import Dismissal, FileReach, Lease
-from ...core.run import Answer, Run, Spend
+from ...core.run import Answer, Run, RunKind, Spend
 from ...core.suite import Suite
 from .database import RUN_TABLES, Database
 
 T = TypeVar("T")
+RECOVERIES: tuple[RunKind, ...] = ("recovery",)
+FOLLOWED: tuple[RunKind, ...] = ("recovery", "bugfix")
+"""The runs that `status`, `report` and the answers are about."""
+EVERY_KIND: tuple[RunKind, ...] = (*FOLLOWED, "execution")
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,9 @@ def load(kind: type[T], rows: Iterable[tuple[str]]) -> list[T]:
         raise sqlite3.DatabaseError("a stored record is damaged") from None
 
 
-def runs(database: Database) -> list[Run]:
+def runs(database: Database, kinds: Collection[RunKind] = RECOVERIES) -> list[Run]:
     """The most recently used first."""
-    return load(Run, database.rows("SELECT data FROM runs ORDER BY used DESC"))
+    return [run for run in load(Run, database.rows("SELECT data FROM runs ORDER BY used DESC")) if run.kind in kinds]
 
 
 def dismissals(database: Database) -> list[Dismissal]:
@@ -91,7 +95,17 @@ class Store:
         self.run = found[0]
 
     def is_latest(self) -> bool:
-        return self.database.rows("SELECT id FROM runs ORDER BY used DESC LIMIT 1") == [(self.run.id,)]
+        return [run.id for run in runs(self.database, FOLLOWED)[:1]] == [self.run.id]
+
+    def task(self, kind: type[T]) -> T:
+        return self._select(kind, "tasks")[0]
+
+    def save_task(self, task: object) -> None:
+        """With its run."""
+        sql = "INSERT INTO tasks VALUES (?, ?) ON CONFLICT (run) DO UPDATE SET data = excluded.data"
+        with self.database.transaction():
+            self.database.rows(sql, self.run.id, dump(task))
+            self.save_run()
 
     def snapshot(self) -> tuple[dict[str, Entry], dict[str, Fix]]:
         """Entries and fixes that agree with each other, even while another process writes."""

@@ -1,0 +1,110 @@
+"""The gates at which a person decides, before any branch and before any push."""
+
+from ...core.run import Answer
+from ...core.tasks.bug import Destination, Phase, slug
+from ...core.tasks.task import Question, Stops
+from ...tools.hosting.github import token_for
+from ...tools.hosting.locating import location_of, remote_of, remote_url
+from .desk import BugDesk
+
+
+async def approve_diagnosis(desk: BugDesk) -> Phase:
+    """No setting leads past this."""
+    bug = desk.task
+    if not bug.question:
+        bug.destination = _destination(desk)
+    question = bug.question or Question("diagnosis", _diagnosis_facts(desk), "", len(bug.steps))
+    if not heed(desk, "approval", desk.answer_to(question, "A person must approve the diagnosis.")):
+        return "investigator"
+    assert bug.destination
+    desk.session.run.own_branch = desk.session.worktree.branch = bug.destination.branch
+    desk.keep_lessons()
+    return "developer"
+
+
+async def sign_off(desk: BugDesk) -> Phase:
+    bug, review = desk.task, desk.session.settings.review
+    if review == "none" or (review == "risky" and not bug.changes_assertion):
+        return "delivery"
+    why = "changes an existing assertion" if bug.changes_assertion else "has passed"
+    question = Question("diff", fix_facts(desk), bug.diff, len(bug.steps))
+    answer = desk.answer_to(question, f"The fix {why}, and a person must see it first.")
+    return "delivery" if heed(desk, "sign_off", answer) else "developer"
+
+
+def heed(desk: BugDesk, phase: Phase, answer: Answer) -> bool:
+    """Whether it approves. A person's feedback starts the count of reworks anew. Raises Stops."""
+    bug, reason = desk.task, desk.session.secrets.redact(answer.reason)
+    if answer.verdict == "approve":
+        desk.record(phase, "APPROVED", "A person approved it.")
+        bug.objections, bug.reworks = [], 0
+        return True
+    if answer.verdict == "dismiss":
+        desk.record(phase, "DISMISSED", reason or "A person dismissed it.")
+        raise Stops(f"A person dismissed it{f': {reason}' * bool(reason)}.")
+    desk.record(phase, "SENT BACK", reason or "A person sent it back.")
+    bug.objections, bug.reworks = [f"A person sent it back: {reason or 'they gave no reason'}"], 0
+    return False
+
+
+def _destination(desk: BugDesk) -> Destination:
+    bug, session = desk.task, desk.session
+    run, settings, checkout = session.run, session.settings, session.checkout
+    remote = remote_of(checkout, settings) if remote_url(checkout, settings) and not bug.local else None
+    theirs = remote.branches() if remote else {}
+    branch = run.own_branch or f"bugfix/{bug.issue or run.id}-{slug(bug.title)}"
+    if not run.own_branch and (branch in theirs or checkout.git.commit_of(f"refs/heads/{branch}")):
+        branch += f"-{run.id}"
+    if not remote:
+        return Destination(branch)
+    base = run.start_branch if run.start_branch in theirs else remote.default_branch()
+    return Destination(branch, remote.name, base, bool(location_of(checkout, settings) and token_for(settings)))
+
+
+def _diagnosis_facts(desk: BugDesk) -> list[tuple[str, str]]:
+    bug = desk.task
+    diagnosis, design, test = bug.agreed, bug.design, bug.agreed.missing_test
+    assert design
+    kept = [*diagnosis.stewardship.stored, *design.stewardship.stored]
+    return [
+        ("Bug", bug.title),
+        ("Cause", diagnosis.root_cause),
+        ("Files", ", ".join(map(str, diagnosis.files))),
+        *[("Since", f"commit {bug.caused_by}")] * bool(bug.caused_by),
+        ("Fix", diagnosis.approach),
+        ("Design", design.assessment),
+        *(("Concern", str(each)) for each in design.findings),
+        ("Risk", diagnosis.risk),
+        ("Test", f"{test.description} Today it fails with: {test.fails_with}"),
+        ("Tests in", ", ".join(bug.tests)),
+        *(("Lesson", each.text) for each in kept),
+        ("Approval", _consequence(desk)),
+    ]
+
+
+def _consequence(desk: BugDesk) -> str:
+    where = desk.task.destination
+    assert where
+    said = f"Those files are changed, and the fix is proven, on the new branch {where.branch}. "
+    if not where.remote:
+        return f"{said}Nothing is pushed."
+    said += f"If it passes, the branch is pushed to {where.remote}"
+    if not where.github:
+        return f"{said}, and a pull request's text is saved, since no GitHub with a token is known."
+    filing = " Tests that already fail are filed as issues." * desk.task.file_failures
+    return f"{said}, and a pull request into {where.base} opens. You decide on the merge.{filing}"
+
+
+def fix_facts(desk: BugDesk) -> list[tuple[str, str]]:
+    bug = desk.task
+    last = {step.phase: step for step in bug.steps}
+    return [
+        ("Bug", bug.title),
+        ("Cause", bug.agreed.root_cause),
+        ("Fix", last["developer"].summary),
+        ("Test", last["integrator"].summary),
+        *(("Checks", text) for text in (last["tester"].summary, *last["tester"].details)),
+        ("Validator", last["validator"].outcome),
+        *(("Security", text) for text in (last["security"].summary, *last["security"].details)),
+        *(("Risk", risk) for risk in bug.risks),
+    ]

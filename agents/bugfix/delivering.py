@@ -1,0 +1,129 @@
+"""Commits a fix that has passed, opens its pull request, and merges that on a person's word."""
+
+from dataclasses import replace
+
+from ...core.errors import Blocked, Refused
+from ...core.messages import RUN_TRAILER, filled
+from ...core.tasks.bug import Destination, Phase, harmless
+from ...core.tasks.task import Question, Stops
+from ...core.wording import one_line
+from ...prompts import render
+from ...tools.git.checkout import Checkout
+from ...tools.git.landing import Landing, as_the_user
+from ...tools.hosting.github import LONGEST_BODY
+from ...tools.hosting.host import PullRequest
+from ...tools.hosting.locating import remote_of
+from ...tools.hosting.plain import PlainHost
+from ...tools.queue.folder import PULL_REQUESTS
+from ..tasks.handover import commit_files, publish_tip
+from ..workplace import open_worktree
+from .approving import fix_facts, heed
+from .desk import BugDesk
+
+
+async def deliver(desk: BugDesk) -> Phase:
+    bug, session, where = desk.task, desk.session, desk.task.destination
+    assert where
+    await open_worktree(session)
+    if not (bug.tip and session.checkout.git.commit_of(bug.tip)):
+        bug.tip = _commit(desk, as_user=bool(where.remote))
+        desk.save()
+    session.worktree.move_to(bug.tip)
+    publish_tip(session)
+    desk.keep_lessons()
+    if where.remote:
+        _push(desk, where)
+        _open_request(desk, where)
+    said = f"The pull request is {bug.pull_request_url}" if where.github else f"The fix is on {where.branch}."
+    desk.record("delivery", "READY", said, [*bug.files])
+    desk.record_cycle("fixed")
+    return "merge" if where.github else "done"
+
+
+def _commit(desk: BugDesk, as_user: bool) -> str:
+    """What is pushed has the user's name and signature, and has passed their hooks."""
+    bug, session = desk.task, desk.session
+    run, worktree = session.run, session.worktree
+    changes = [(_message(desk, bug.subject, one_line(bug.agreed.root_cause, 2000)), bug.files)]
+    if bug.marks:
+        changes.append(
+            (_message(desk, "test: mark old failures as expected", "\n".join(bug.filed.values())), bug.marks)
+        )
+    worktree.move_to(run.base)
+    made = commit_files(desk, changes)
+    if as_user:
+        worktree.move_to(run.base)
+        with worktree.lent(bug.files | (bug.marks or {})):
+            landing = Landing(Checkout(worktree.path, run.folder), run.id, as_the_user(session.checkout, worktree.git))
+            made = landing.commit([(commit, message) for commit, (message, _) in zip(made, changes, strict=True)])
+    Landing(session.checkout, run.id).fetch(made[-1], worktree.path)
+    return made[-1]
+
+
+def _message(desk: BugDesk, subject: str, body: str) -> str:
+    run, paths = desk.session.run.id, ", ".join(desk.task.files)
+    values = {"subject": subject, "body": harmless(body), "rules": "", "paths": paths, "count": "1", "run": run}
+    return filled(desk.session.settings.commit_message, values, [f"{RUN_TRAILER}: {run}"])
+
+
+def _push(desk: BugDesk, where: Destination) -> None:
+    bug, session = desk.task, desk.session
+    remote = remote_of(session.checkout, session.settings.model_copy(update={"remote": where.remote}))
+    theirs = remote.branches()
+    remote.fetch(*filter(None, [theirs.get(where.base)]))
+    if where.base not in theirs or not session.checkout.git.is_ancestor(session.run.base, theirs[where.base]):
+        raise Blocked(
+            f"The fix is on {where.branch}, but pushing it would publish commits of yours that "
+            f"{where.remote}/{where.base} lacks. Push those first, or run this again with --local."
+        )
+    if theirs.get(where.branch) != bug.tip:
+        remote.push(bug.tip, where.branch, bug.pushed)
+    bug.pushed = bug.tip
+    desk.save()
+
+
+def _open_request(desk: BugDesk, where: Destination) -> None:
+    bug, session = desk.task, desk.session
+    body = render("bug-request", facts=fix_facts(desk), red=bug.red, issue=bug.issue_url)[:LONGEST_BODY]
+    plain = PlainHost(session.checkout.git, {}, "", session.state.path / PULL_REQUESTS)
+    request = PullRequest(where.branch, bug.subject, harmless(body), number=bug.pull_request)
+    saved = (desk.github if where.github else plain).save(request, where.base)
+    bug.pull_request, bug.pull_request_url = saved.number, saved.url
+
+
+async def merge(desk: BugDesk) -> Phase:
+    bug, session = desk.task, desk.session
+    request = desk.github.request(bug.pull_request)
+    if request.state == "closed":
+        desk.record("merge", "CLOSED", "The pull request was closed without a merge.")
+        raise Stops(f"{bug.pull_request_url} was closed without a merge.")
+    if request.state == "open":
+        facts = [*fix_facts(desk), ("Approval", f"{bug.pull_request_url} is merged, by rebase.")]
+        question = Question("merge", facts, bug.diff, len(bug.steps))
+        answer = desk.answer_to(question, f"A person must decide on the merge of {bug.pull_request_url}")
+        if answer.verdict == "approve":
+            _rebase_merge(desk)
+        else:
+            if answer.verdict == "dismiss":
+                desk.github.save(replace(request, state="closed"), "")
+            heed(desk, "merge", answer)
+            return "developer"
+    if bug.issue:
+        desk.issues.close_issue(bug.issue)
+    session.run.landed = True
+    desk.record("merge", "MERGED", f"It was merged in {bug.pull_request_url}")
+    desk.record_cycle("fixed and merged")
+    return "done"
+
+
+def _rebase_merge(desk: BugDesk) -> None:
+    bug = desk.task
+    try:
+        desk.github.rebase_merge(bug.pull_request, bug.tip)
+    except Refused as error:
+        if error.status not in (405, 409):
+            raise
+        # The approval is spent, or the merge would happen unasked at some later time.
+        desk.record("merge", "REFUSED", str(error))
+        desk.move_on("merge")
+        raise Blocked(f"It was not merged. {error} Mend that and run this again, or merge it on GitHub.") from None

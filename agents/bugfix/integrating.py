@@ -1,0 +1,130 @@
+"""The integrator, which shows the new test RED without the fix and GREEN with it. No model has a say here."""
+
+import re
+
+from ...core.document import Document
+from ...core.guards.testing import is_test_file
+from ...core.linediff import changed_blocks
+from ...core.syntax.source import parse
+from ...core.tasks.bug import Phase
+from ...core.tasks.failures import Trouble, build_error, unknown_names, warnings_about
+from ...core.tasks.limits import markers_citing, only_adds_markers
+from ..tasks.editing import CHANGED_ASSERTION, diff_of, formatted, screen, uncreatable
+from ..tasks.observing import Trial, require_baseline, try_out
+from ..workplace import open_worktree
+from .desk import BugDesk
+from .developing import outside_the_diagnosis
+from .diagnosing import cited_lines
+
+
+async def integrate(desk: BugDesk) -> Phase:
+    bug, session = desk.task, desk.session
+    await open_worktree(session)
+    session.worktree.move_to(session.run.base)
+    # What the validator's own checks can refuse unseen is refused before any of it runs.
+    if objections := _screened(desk) or uncreatable(desk, bug.files):
+        desk.send_back("validator", "REWORKABLE FAIL", objections)
+        return "developer"
+    await require_baseline(desk, paths := [*bug.sources, *bug.tests])
+    bug.files = await formatted(desk, bug.files)
+    bug.diff = diff_of(desk, bug.files)
+    session.worktree.show({path: content for path, content in bug.files.items() if is_test_file(path)})
+    red = await try_out(session, bug.baseline, session.settings.check, paths)
+    if objection := _not_red(desk, red):
+        desk.send_back("integrator", "NOT RED", [objection])
+        return "developer"
+    bug.red = red.troubles[0].excerpt
+    session.worktree.show(bug.files)
+    green = await try_out(session, bug.baseline, session.settings.check, paths)
+    if green.altered or any(_still_red(desk, red, trouble) for trouble in green.troubles):
+        still = [] if green.altered else ["The new test still fails with the fix."]
+        desk.send_back("integrator", "NOT GREEN", [*still, *green.told()])
+        return "developer"
+    bug.troubles, bug.complaints = green.told(), _complaints(desk, green)
+    summary = f"{bug.test} is RED without the fix, and GREEN with it."
+    desk.record("integrator", "RED, THEN GREEN", summary, [*bug.files], [f"Without the fix:\n{bug.red}"])
+    return "tester"
+
+
+def _screened(desk: BugDesk) -> list[str]:
+    bug = desk.task
+    bodies = {path: Document.of(content).body for path, content in bug.files.items()}
+    others = (path for path in bodies if path not in (*bug.sources, *bug.tests))
+    objections = [outside_the_diagnosis(p) for p in others if not only_adds_markers(bodies[p], desk.before(p).body)]
+    refused, bug.risks = screen(desk, bug.files)
+    bug.changes_assertion = any(CHANGED_ASSERTION in risk for risk in bug.risks)
+    bug.risks += [f"{place} changes, which the diagnosis does not cite" for place in _uncited(desk)]
+    objections = [*bug.complaints, *objections, *refused]
+    if all(map(is_test_file, bodies)):
+        objections.append("The edit holds no fix, only tests.")
+    if not bug.test or not any(bug.test.encode() in body for path, body in bodies.items() if is_test_file(path)):
+        objections.append(f"Add a test in {bug.tests[0]}, and give its name as `test`, just as it is written there.")
+    for path in bug.tests if bug.issue else ():
+        left = markers_citing(bodies.get(path, desk.before(path).body), bug.issue)
+        objections += [f"Remove this bug's own expected-failure marker in {path}: {marker}" for marker in left]
+    return objections
+
+
+def _uncited(desk: BugDesk) -> list[str]:
+    places: list[str] = []
+    for path, cited in cited_lines(desk).items():
+        before = desk.before(path)
+        source, after = parse(path, before.body), Document.of(desk.task.files.get(path, before.content))
+        for block in changed_blocks(before.lines, after.lines):
+            line = block.old_start + 1
+            if source and not any(line in lines for lines in cited) and block.old_end > block.old_start:
+                places += [f"`{symbol}` in {path}"] if (symbol := source.symbol_at(line)) else []
+    return list(dict.fromkeys(places))
+
+
+def _not_red(desk: BugDesk, red: Trial) -> str | None:
+    bug = desk.task
+    # Where an old assertion changes too, that alone would make the checks red.
+    troubles = [each for each in red.troubles if not bug.changes_assertion or each.mentions(bug.test)]
+    if not troubles:
+        stops = any(each.failed for each in bug.baseline) and not any(each.failing[1:] for each in bug.baseline)
+        hint = " The checks already fail, and may stop before they reach it." * stops
+        return f"The test {bug.test} passes without the fix, or is not run. Write one that shows the bug.{hint}"
+    reasons = [_wrong_reason(desk, each) for each in troubles]
+    if all(reasons):
+        return (
+            f"Without the fix the test is red only through an import or build error: {reasons[0]}\n"
+            "It must run on the unfixed code, use nothing that the fix adds, and fail on the bug itself."
+        )
+    red.troubles = [each for each, reason in zip(troubles, reasons, strict=True) if not reason]
+    return None
+
+
+def _wrong_reason(desk: BugDesk, trouble: Trouble) -> str | None:
+    bug = desk.task
+    # The bug may be that very error, if the report says so and the person approved it as the symptom.
+    symptom = " ".join(
+        set(re.findall(r"\w+", bug.agreed.missing_test.fails_with)) & set(re.findall(r"\w+", bug.report))
+    )
+    if error := build_error(trouble.news, symptom):
+        return error
+    old = b"\n".join(desk.before(path).body for path in bug.sources)
+    new = b"\n".join(bug.files.get(path, b"") for path in bug.sources)
+    added = set(re.findall(rb"\w+", new)) - set(re.findall(rb"\w+", old))
+    lacking = sorted(
+        name for name in unknown_names(trouble.news) if name.encode() in added and name not in symptom.split()
+    )
+    return f"`{lacking[0]}` does not exist before the fix." if lacking else None
+
+
+def _still_red(desk: BugDesk, red: Trial, trouble: Trouble) -> bool:
+    were = [each for each in red.troubles if each.check == trouble.check]
+    if trouble.tests:
+        return any(not set(each.tests).isdisjoint(trouble.tests) for each in were)
+    return bool(were) and (trouble.mentions(desk.task.test) or bool(build_error(trouble.news)))
+
+
+def _complaints(desk: BugDesk, green: Trial) -> list[str]:
+    bug = desk.task
+    complaints = [f"A new warning: {line}" for line in warnings_about(bug.sources, green.news)]
+    before = {each.check: each.unexpected_passes for each in bug.baseline}
+    if any(each.unexpected_passes > before[each.check] for each in green.observed):
+        complaints.append(
+            "A test that is marked as an expected failure passes with the fix. Find and remove its marker."
+        )
+    return complaints

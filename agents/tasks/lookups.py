@@ -1,0 +1,102 @@
+"""Serves a role's questions about the repository: read-only, bounded, and from tracked files only."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import islice
+
+from ...core.finding import Span
+from ...core.guards.testing import is_test_file
+from ...core.proposal import Need
+from ...core.syntax.languages import language_of
+from ...core.syntax.regions import function_at
+from ...core.syntax.source import parse
+from ...core.tasks.answers import Lookup
+from ...core.tasks.traces import frames_in, names_in
+from ...core.wording import one_line
+from ..context import FILES_SEARCHED, Served, files_holding, may_serve, serve, served_lines
+from ..session import Session
+
+LESSONS_SHOWN = 5
+_A_ROUND = 6
+_HITS, _HITS_A_FILE = 40, 8
+_FILES_LISTED = 120
+_FRAMES, _NAMES, _SEEDS = 5, 8, 8
+_MARGIN = 15
+_LONGEST_HISTORY = 5000
+_RANGE = re.compile(r"(.+?)(?::(\d{1,7})(?:-(\d{1,7}))?)?")
+
+
+def look_up(session: Session, needs: Sequence[Lookup], queried: list[str]) -> list[Served]:
+    """Adds the lessons that it finds to `queried`."""
+    served: list[Served] = []
+    for need in needs[:_A_ROUND]:
+        target = one_line(need.target, 200)
+        match need.kind:
+            case "definition" | "callers" | "lines":
+                served += serve(session, "", [Need(kind=need.kind, target=target)])
+                continue
+            case "search":
+                text = "\n".join(islice(_hits(session, target), _HITS))
+            case "history":
+                text = _history(session, target)
+            case "files":
+                text = listing(session, target)
+            case "lessons":
+                found = session.lessons.search(target, LESSONS_SHOWN)
+                queried += [each.id for each in found if each.id not in queried]
+                text = "\n\n".join(each.text for each in found)
+        served.append(Served(f"{need.kind} {target!r}" + ": nothing was found" * (not text), text))
+    return served
+
+
+def _hits(session: Session, text: str) -> Iterator[str]:
+    paths = files_holding(session, "-i", "-e", text) if text else []
+    for path in paths[:FILES_SEARCHED]:
+        document, wanted = session.ledger.tip(path), text.casefold()
+        source, lines = parse(path, document.body), (line.decode(errors="replace") for line in document.lines)
+        found = [(number, line) for number, line in enumerate(lines, 1) if wanted in line.casefold()]
+        # One hit from each function comes before a second from any.
+        symbols = {number: source.symbol_at(number) if source else "" for number, _ in found[: 50 * _HITS_A_FILE]}
+        firsts = set({symbol: number for number, symbol in reversed(symbols.items())}.values())
+        for number, line in sorted(sorted(found, key=lambda hit: hit[0] not in firsts)[:_HITS_A_FILE]):
+            yield f"{path}:{number}{f' in {symbols[number]}' if symbols.get(number) else ''}: {one_line(line, 160)}"
+        if found[_HITS_A_FILE:]:
+            yield f"{path}: and {len(found) - _HITS_A_FILE} more"
+
+
+def _history(session: Session, target: str) -> str:
+    asked = _RANGE.fullmatch(target.replace("\\", "/"))
+    if not asked or not may_serve(session, asked[1]):
+        return ""
+    which = [f"-L{asked[2]},{asked[3] or asked[2]}:{asked[1]}"] if asked[2] else ["--", asked[1]]
+    options = ("-n5", "--format=%h %as %s", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature")
+    log = session.checkout.git.attempt("log", *options, session.revision.commit, *which).stdout
+    return log.decode(errors="replace")[:_LONGEST_HISTORY]
+
+
+def listing(session: Session, pattern: str = "") -> str:
+    """Tracked files that match a glob or hold the text. Code comes first, with some of its tests."""
+    paths = [path for path in session.revision.paths if path.startswith(session.run.folder)]
+    paths = [path for path in paths if pattern in path or fnmatchcase(path, pattern)]
+    paths.sort(key=lambda path: (not language_of(path), path.count("/")))
+    tests = [path for path in paths if is_test_file(path)][: _FILES_LISTED // 3]
+    shown = sorted(list(dict.fromkeys([*tests, *paths]))[:_FILES_LISTED])
+    more = [f"and {len(paths) - len(shown):,} more"] if len(shown) < len(paths) else []
+    return "\n".join([*(one_line(path, 200) for path in shown), *more])
+
+
+def around(session: Session, path: str, first: int, last: int) -> range:
+    """The lines with their function, or else with a margin."""
+    document = session.ledger.tip(path)
+    own = function_at(path, document.body, Span(first, first)) if first <= len(document.lines) else range(0)
+    return range(own.start, max(own.stop, last + 1)) if own else range(max(1, first - _MARGIN), last + _MARGIN + 1)
+
+
+def seeds(session: Session, report: str) -> list[Served]:
+    """The code that a report points at, by a stack trace or by name."""
+    frames = [frame for frame in frames_in(report, session.revision.paths) if may_serve(session, frame[0])]
+    found = [served_lines(session, path, around(session, path, line, line)) for path, line in frames[:_FRAMES]]
+    for name in names_in(report)[:_NAMES]:
+        found += serve(session, "", [Need(kind="definition", target=name)])[:1]
+    return [each for each in dict.fromkeys(found) if each.code][:_SEEDS]

@@ -1,0 +1,69 @@
+"""A role's turn as a job for an outside agent: `job.json` goes out, and `proposal.json` comes back beside it."""
+
+import json
+import secrets
+from itertools import cycle
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ...core.settings import first_problem
+from ...core.tasks.answers import Form, Reply
+from ...core.tasks.task import Talk, Task, Waits
+from ...tools.textfile import replace_text
+from ..outside import LARGEST_PROPOSAL
+from .desk import Desk
+
+_HOW = (
+    "Put your answer in `answer` of the job's `proposal_template`, and save it at `proposal_path`. Edit no other file."
+)
+
+
+def reply_from_outside(desk: Desk[Task], talk: Talk, form: type[Form]) -> str:
+    """Raises Waits until there is one. A file that is no answer to this turn costs no attempt."""
+    session, rejection = desk.session, None
+    file = session.state.job_folder(session.run.id, talk.role) / "proposal.json"
+    if not talk.lease:
+        file.unlink(missing_ok=True)  # It answered an earlier turn.
+        talk.lease = secrets.token_hex(16)
+    elif file.is_file():
+        try:
+            return session.secrets.redact(json.dumps(_read(file, talk).answer))
+        except ValueError as error:
+            session.say(rejection := f"proposal.json was not taken: {error}")
+            file.replace(file.with_name("proposal.refused.json"))
+    desk.save()
+    _write_job(file, talk, form, rejection)
+    raise Waits(
+        "awaiting_proposals",
+        f"No model is named for the {talk.role}. Give --model, or answer {file.with_name('job.json')}",
+    )
+
+
+def _read(file: Path, talk: Talk) -> Reply:
+    if file.stat().st_size > LARGEST_PROPOSAL:
+        raise ValueError(f"it is over the limit of {LARGEST_PROPOSAL >> 20} MB.")
+    try:
+        reply = Reply.model_validate(json.loads(file.read_bytes()))
+    except ValidationError as error:
+        raise ValueError("`{}` {}.".format(*first_problem(error))) from None
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is not valid JSON: {error}.") from None
+    if (reply.job_id, reply.lease) != (talk.role, talk.lease):
+        raise ValueError("`job_id` or `lease` is not that of the waiting job. Copy them from job.json.")
+    return reply
+
+
+def _write_job(file: Path, talk: Talk, form: type[Form], rejection: str | None) -> None:
+    instructions, job, *turns = talk.messages
+    labels = cycle(("You answered:\n", ""))
+    binding = {"version": 1, "job_id": talk.role, "lease": talk.lease}
+    content = {
+        **binding,
+        "role": talk.role,
+        "rejection": rejection,
+        "prompt": "\n\n".join([instructions, _HOW, job, *(next(labels) + text for text in turns)]),
+        "proposal_path": str(file),
+        "proposal_template": {**binding, "answer": form.example},
+    }
+    replace_text(file.with_name("job.json"), json.dumps(content, indent=2))

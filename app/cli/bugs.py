@@ -1,0 +1,85 @@
+"""The commands for bugs and lessons."""
+
+import sys
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Context, Option
+
+from ...core.errors import UsageError
+from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, State
+from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
+
+TASK_SETTINGS = ("analyzer", "analyzer_output", *FLAGS["Checks"], *FLAGS["Model"], "review")
+
+
+@with_settings(*TASK_SETTINGS, *HOSTING_FLAGS)
+def bugfix(
+    context: Context,
+    flags: dict[str, Any],
+    report: Annotated[
+        str | None, Argument(metavar="DESCRIPTION|ISSUE", help="The bug, a GitHub issue's address, or - for the input.")
+    ] = None,
+    repo: Repo = None,
+    project: ProjectName = None,
+    state: State = None,
+    execute: Execute = False,
+    as_json: Json = False,
+    run: Annotated[str | None, Option("--run", metavar="ID", help="Carry this one on, with its settings.")] = None,
+    fresh: Fresh = False,
+    local: Annotated[bool, Option("--local", help="Push nothing, though there is a remote.")] = False,
+    file_failures: Annotated[
+        bool, Option("--file-failures", help="File the tests that already fail, and mark them as expected.")
+    ] = False,
+    approve_checks_sha256: Approval = None,
+) -> int:
+    """Take a bug from its report to a reviewed fix. You approve the diagnosis, and the merge."""
+    from ...core.tasks.bug import LONGEST_REPORT
+    from ...tools.processes.commands import command_line
+    from ..operations.bugs import fixing
+    from ..operations.place import Place
+    from ..operations.recover import Request
+    from ..operations.watcher import Telling
+    from .show import emit, say
+    from .show_bugs import follow, show_bug
+
+    place = Place.find(repo, state, project)
+    if report == "-":
+        report = sys.stdin.buffer.read(4 * LONGEST_REPORT + 4).decode("utf-8-sig", errors="replace")
+    reported = fixing.Reported(report or "", local, file_failures)
+    request = Request(flags, run, fresh, approve_checks_sha256, project=project)
+    if execute:
+        return follow(place, fixing.bugfix(place, reported, request, Telling(say)), as_json).exit_code
+    planned = fixing.plan_bugfix(place, reported, request, Telling(say))
+    planned.next = command_line(["sonarremedy", "bugfix", "--execute", *context.obj[context.obj.index("bugfix") + 1 :]])
+    emit(planned, show_bug, as_json)
+    return 0
+
+
+def lessons(
+    action: Annotated[Literal["list", "search", "add", "share", "remove"], Argument()] = "list",
+    words: Annotated[list[str] | None, Argument(metavar="[TEXT|ID]...", help="Words, a lesson's text, or ids.")] = None,
+    tag: Annotated[
+        list[str] | None, Option("--tag", metavar="TAG", help="`rule:S1234` reaches that rule's jobs.")
+    ] = None,
+    kind: Annotated[Literal["lesson", "procedure", "cycle"] | None, Option(help="Default for `add`: lesson.")] = None,
+    share: Annotated[bool, Option("--share", help="Add it as a file, for git.")] = False,
+    repo: Repo = None,
+    state: State = None,
+    as_json: Json = False,
+) -> None:
+    """What earlier fixes and your team have learned. Models are shown those that match."""
+    from ..operations import lessons as operation
+    from ..operations.place import Place
+    from .show import emit
+    from .show_bugs import show_lessons
+
+    if (action == "list") == bool(words):
+        raise UsageError("Give `lessons`, `lessons search WORDS`, `add TEXT`, `share ID...` or `remove ID...`.")
+    place, words = Place.find(repo, state), words or []
+    if action == "add":
+        result = operation.add_lesson(place, " ".join(words), tag or (), kind, share)
+    elif action in ("share", "remove"):
+        result = (operation.share_lessons if action == "share" else operation.remove_lessons)(place, words)
+    else:
+        result = operation.list_lessons(place, " ".join(words) or None, tag or (), kind)
+    emit(result, lambda each: show_lessons(each, action), as_json)

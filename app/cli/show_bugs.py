@@ -1,0 +1,82 @@
+"""Bug fixes and lessons as people read them, and the questions of a bug's gates."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from rich.prompt import Prompt
+from rich.text import Text
+
+from ...core.run import Verdict
+from ...core.wording import one_line, printable
+from ..operations.bugs.answering import answer_bug
+from ..operations.bugs.standing import Asked, BugStanding
+from ..operations.place import Place
+from ..operations.watcher import Telling
+from ..reports.phrases import spend_phrase
+from .show import COLOURS, emit, field, interactive, line, out, say, show_diff
+
+if TYPE_CHECKING:
+    from ..operations.lessons import LessonList
+
+_VERDICTS: dict[str, Verdict] = {"a": "approve", "r": "reject", "d": "dismiss"}
+
+
+def follow(place: Place, standing: BugStanding, as_json: bool) -> BugStanding:
+    """In a terminal, each gate is a question."""
+    while standing.question and interactive() and not as_json:
+        if not (answered := ask(place, standing.question)):
+            _show_head(standing)
+            return standing
+        standing = answered
+    emit(standing, show_bug, as_json)
+    return standing
+
+
+def ask(place: Place, asked: Asked) -> BugStanding | None:
+    show_asked(asked)
+    line("[a] approve  [r] send it back with feedback  [d] dismiss the bug  [s] decide later", "bold")
+    with suppress(EOFError):
+        if verdict := _VERDICTS.get(Prompt.ask("Answer", choices=[*_VERDICTS, "s"], show_choices=False, console=out)):
+            reason = "" if verdict == "approve" else Prompt.ask("Why?", console=out)
+            return answer_bug(place, asked, verdict, reason, Telling(say))
+    return None
+
+
+def show_asked(asked: Asked) -> None:
+    line()
+    out.rule(Text(printable(f"The {asked.about} of the bug fix {asked.run} ({asked.id})")), align="left")
+    for fact in asked.facts:
+        field(fact.label, " ".join(fact.text.split()))
+    show_diff(asked.diff)
+
+
+def show_bug(standing: BugStanding) -> None:
+    if standing.question:
+        show_asked(standing.question)
+        line()
+    _show_head(standing)
+
+
+def _show_head(standing: BugStanding) -> None:
+    what = f"Bug fix {standing.run}: {standing.status.replace('_', ' ')}." if standing.run else "Plan:"
+    line(f"{what} {standing.message}", COLOURS[standing.exit_code])
+    field("Bug", standing.title)
+    field("Phase", standing.phase.replace("_", "-") if standing.status not in ("planned", "done") else None)
+    field("Branch", standing.branch)
+    field("Request", standing.pull_request)
+    field("Spend", spend_phrase(standing.spend) if standing.spend.requests else None)
+    for note in standing.notes:
+        field("Note", note)
+    field("Next", standing.next)
+    field("Or", standing.question and f'sonarremedy reject {standing.question.id} --reason "your feedback"')
+
+
+def show_lessons(result: "LessonList", action: str) -> None:
+    verb = {"add": "Added ", "share": "Shared ", "remove": "Removed "}.get(action, "")
+    for lesson in result.lessons:
+        line(f"{verb}{lesson.id}  {lesson.kind}, from {lesson.source}  {' '.join(lesson.tags)}".strip(), "bold")
+        line(f"  {one_line(lesson.text, 1000)}")
+        if lesson.file and action in ("add", "share"):
+            line(f"  Commit {lesson.file} to share it.", "dim")
+    if not result.lessons:
+        line('No lesson was found. Add one with `sonarremedy lessons add "TEXT"`.')

@@ -1,0 +1,1 @@
+"""Bug fixes: starting one, how it stands, a person's answers, and landing it."""

@@ -1,0 +1,157 @@
+"""Starts or resumes a bug fix."""
+
+import asyncio
+import re
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from ....agents.bugfix.commenting import post_comments
+from ....agents.bugfix.desk import BugDesk
+from ....core.errors import UsageError, UserError
+from ....core.fix import short_id
+from ....core.run import Run
+from ....core.settings import Settings
+from ....core.tasks.bug import LONGEST_REPORT, Bug, Destination
+from ....core.wording import one_line
+from ....tools.hosting.github import connect
+from ....tools.hosting.locating import issue_at
+from ....tools.model.client import check_model_settings
+from ....tools.processes.environment import Secrets
+from ....tools.processes.run import end_orphans
+from ....tools.queue.database import Database
+from ....tools.queue.store import Store, runs
+from ..detect import no_checks_advice
+from ..engine import session_of
+from ..place import Place
+from ..recover import Request, remarks, settings_for
+from ..runs import new_run
+from ..watcher import Watcher
+from .standing import BugStanding, standing_of
+
+_ROLES = "An investigator and an architect diagnose it. Once you approve, a fix and its test are made and proven."
+
+
+@dataclass(frozen=True)
+class Reported:
+    text: str = ""
+    """A description, or an issue's address."""
+    local: bool = False
+    file_failures: bool = False
+
+
+def plan_bugfix(place: Place, reported: Reported, request: Request, watcher: Watcher) -> BugStanding:
+    """Writes nothing."""
+    settings = _settings(place, reported, request, remember=False)
+    if request.run:
+        with place.store(request.run, ("bugfix",)) as store:
+            bug = store.task(Bug)
+    else:
+        bug = _read_report(reported, settings, watcher)
+    model = ", ".join(settings.models) or "none is named, so each role waits for an outside agent"
+    notes = [f"Checks: {'; '.join(settings.check)}", f"Model: {model}"]
+    notes += ["Each phase posts a comment on the issue."] * bool(bug.issue)
+    issue = bug.issue_url or None
+    return BugStanding(
+        run=request.run, status="planned", next=None, message=_ROLES, notes=notes, title=bug.title, issue=issue
+    )
+
+
+def bugfix(place: Place, reported: Reported, request: Request, watcher: Watcher) -> BugStanding:
+    settings = _settings(place, reported, request, remember=True)
+    with closing(place.state.open()) as database:
+        store = Store(database, _run_for(place, database, reported, request, settings, watcher))
+        with place.state.locked(store.run.lock):
+            store.reload()
+            store.run.adopt(settings.model_copy(update={"retry_failed": False}).model_dump(mode="json"))
+            bug = store.task(Bug)
+            if reported.local and not (bug.local or bug.pushed):
+                bug.local, bug.question = True, None
+                bug.destination = bug.destination and Destination(bug.destination.branch)
+            if settings.retry_failed and bug.stopped:
+                bug.stopped, bug.reworks = "", 0
+            advance_bug(place, store, bug, watcher)
+        return standing_of(place, store)
+
+
+def advance_bug(place: Place, store: Store, bug: Bug, watcher: Watcher) -> None:
+    """Hold its lock."""
+    from ....graph.bugfix import BUGFIX
+    from ....graph.tasks import run_task
+
+    run = store.run
+    with session_of(place, store, watcher) as session, closing(BugDesk(session, bug)) as desk:
+        check_model_settings(session.settings)
+        for text in remarks(place, run) if not bug.steps else ():
+            session.note(text)
+        post_comments(desk)
+        if bug.stopped or bug.phase == "done":
+            return desk.save()
+        run.status, run.message, run.obstacle = "running", "", False
+        desk.save()
+        try:
+            asyncio.run(run_task(BUGFIX, desk))
+        except UserError as error:
+            # What the turn left half done in memory must not be stored.
+            store.reload()
+            store.run.status, store.run.message = "interrupted", str(error)
+            store.save_run()
+            raise
+        finally:
+            end_orphans(session.worktree.path)
+
+
+def _settings(place: Place, reported: Reported, request: Request, remember: bool) -> Settings:
+    place.checkout.head()
+    if bool(reported.text.strip()) == bool(request.run):
+        raise UsageError("Describe the bug or give its issue's address, or else carry one on with --run ID.")
+    if len(reported.text) > LONGEST_REPORT:
+        raise UsageError(f"The report is over the limit of {LONGEST_REPORT:,} characters. Shorten its logs.")
+    settings = settings_for(place, replace(request, kind="bugfix"), remember)
+    if not settings.check:
+        raise UsageError(f"No checks are named, so no fix could be proven. {no_checks_advice(place, settings)}")
+    check_model_settings(settings)
+    return settings
+
+
+def _run_for(
+    place: Place, database: Database, reported: Reported, request: Request, settings: Settings, watcher: Watcher
+) -> Run:
+    if request.run:
+        return place.pick(database, request.run, ("bugfix",))
+    key = short_id(_address(reported.text).lower() or reported.text.split())
+
+    def known() -> Run | None:
+        same = (run for run in runs(database, ("bugfix",)) if run.source_key == key and place.owns(run))
+        return None if request.fresh else next(same, None)
+
+    if run := known():
+        return run
+    bug = _read_report(reported, settings, watcher)
+    with database.transaction():
+        if not (run := known()):
+            run = new_run(place, database, key, "bugfix")
+            run.adopt(settings.model_dump(mode="json"))
+            Store(database, run).save_task(bug)
+    return run
+
+
+def _address(text: str) -> str:
+    """Without what a browser adds. Empty if the text is no address."""
+    return re.split(r"[?#]", text.strip())[0].rstrip("/") if re.fullmatch(r"\s*https?://\S+\s*", text) else ""
+
+
+def _read_report(reported: Reported, settings: Settings, watcher: Watcher) -> Bug:
+    text, number = reported.text.strip(), 0
+    if address := _address(text):
+        location, number = issue_at(address, settings)
+        with closing(connect(location, settings, watcher.say)) as github:
+            issue = github.issue(number)
+        if issue.pull_request:
+            raise UsageError(f"{address} is a pull request. Give the issue that reports the bug.")
+        text = f"{issue.title}\n\n{issue.body or ''}".strip()
+    text = Secrets(settings.secret_variables).redact(text.encode(errors="replace").decode()).replace("\r\n", "\n")
+    lines = text.splitlines() or [address]
+    # A pasted Python traceback has its error last.
+    title = one_line(lines[-1] if lines[0].startswith("Traceback (") else lines[0], 120)
+    bug = Bug(title, "investigator", report=text, issue_url=address, issue=number)
+    return replace(bug, local=reported.local, file_failures=reported.file_failures)

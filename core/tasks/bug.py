@@ -1,0 +1,94 @@
+"""One bug, from its report to its merge."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..wording import one_line
+from .answers import DesignReview, Diagnosis
+from .task import Task
+
+LONGEST_REPORT = 65_536
+ISSUE_URL = re.compile(
+    r"(?P<repository>https?://[\w.:-]+/[\w.-]+/[\w.-]+)/issues/(?P<number>[1-9]\d{0,9})/?(?:[?#]\S*)?", re.ASCII
+)
+_CLOSING = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=[\w./-]*#\d|https?://|GH-\d)", re.I)
+_LONGEST_SLUG = 40
+
+Phase = Literal[
+    "investigator",
+    "architect",
+    "approval",
+    "developer",
+    "integrator",
+    "tester",
+    "validator",
+    "security",
+    "sign_off",
+    "delivery",
+    "merge",
+    "done",
+]
+
+
+@dataclass(frozen=True)
+class Destination:
+    """What the approval of the diagnosis says will happen."""
+
+    branch: str
+    remote: str = ""
+    base: str = ""
+    github: bool = False
+
+
+@dataclass
+class Bug(Task):
+    report: str = ""
+    issue_url: str = ""
+    issue: int = 0
+    local: bool = False
+    file_failures: bool = False
+    diagnosis: Diagnosis | None = None
+    design: DesignReview | None = None
+    caused_by: str = ""
+    """The commit that last changed the cited lines."""
+    destination: Destination | None = None
+    tests: list[str] = field(default_factory=list[str])
+    """The test files that may change."""
+    test: str = ""
+    red: str = ""
+    """How the new test fails without the fix."""
+    troubles: list[str] = field(default_factory=list[str])
+    """What fails with the fix and passes at the base."""
+    complaints: list[str] = field(default_factory=list[str])
+    """What code found in the checks' output, for the validator."""
+    changes_assertion: bool = False
+    filed: dict[str, str] = field(default_factory=dict[str, str])
+    """For each failure that was already there, its issue's address."""
+    marks: dict[str, bytes] | None = None
+    """Test files with those marked as expected."""
+    pushed: str = ""
+    pull_request: int = 0
+    pull_request_url: str = ""
+
+    @property
+    def agreed(self) -> Diagnosis:
+        assert self.diagnosis
+        return self.diagnosis
+
+    @property
+    def sources(self) -> list[str]:
+        return list(dict.fromkeys(each.path for each in self.agreed.files))
+
+    @property
+    def subject(self) -> str:
+        return harmless(f"fix: {one_line(self.title, 72)}") + f" (#{self.issue})" * bool(self.issue)
+
+
+def harmless(text: str) -> str:
+    """In a commit or a pull request, "fixes #7" would close an issue that nobody asked to close."""
+    return _CLOSING.sub("see ", text)
+
+
+def slug(title: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:_LONGEST_SLUG].strip("-") or "fix"

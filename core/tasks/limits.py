@@ -1,0 +1,70 @@
+"""What code can say of a task's edit, beyond the guards of any fix."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from ..guards.edit import Side, edit_of, quote
+from ..linediff import changed_blocks
+
+EXPECTED_FAILURE = re.compile(r"xfail|expectedFailure|\.(?:failing|fails)\b|\btodo: |@Disabled|@Ignore|\bSkip\b")
+_UNSAFE = re.compile(
+    r"\bunsafe\b|\bUnsafe\b|(?<![\w.])(?:eval|exec)\(|\bnew Function\(|\bshell=True|\bverify=False"
+    r"|\bos\.(?:system|popen)\("
+    r"|\b(?:pickle|marshal)\.loads?\(|\byaml\.(?:unsafe_)?load\(|\.(?:inner|outer)HTML\+?=(?!=)|dangerouslySetInnerHTML"
+    r"|child_process|rejectUnauthorized:false|InsecureSkipVerify|\.setAccessible\(true|getRuntime\(\)\.exec\("
+    r"|BinaryFormatter|\b(?:gets|strcpy|strcat|system)\("
+)
+_PROTECTED = re.compile(
+    r"(?:^|/)(?:\.git[^/]*|\.sonarremedy|\.sudocode|\.circleci|\.husky|\.ci|\.vscode|\.claude|\.mcp\.json"
+    r"|\.pre-commit-config\.yaml|Jenkinsfile|CODEOWNERS|azure-pipelines\.yml|sonar-project\.properties)(?:/|$)",
+    re.IGNORECASE,
+)
+_MARKER_LINES = 4
+
+
+def is_protected(path: str) -> bool:
+    """Such a file runs with the team's secrets, or decides what is checked."""
+    return bool(_PROTECTED.search(path))
+
+
+def new_unsafe_code(path: str, before: bytes, after: bytes) -> list[str]:
+    edit = edit_of(path, before, after)
+    return [quote(each) for each in Counter(_unsafe(edit.new)) - Counter(_unsafe(edit.old))]
+
+
+def _unsafe(side: Side) -> Iterator[str]:
+    texts = (token.text for token in side.code if token.role != "string" or "child_process" in token.text)
+    return (found[0] for found in _UNSAFE.finditer(re.sub(r"(?<!\w) | (?!\w)", "", " ".join(texts))))
+
+
+def only_adds_markers(before: bytes, after: bytes, citing: Collection[str] = ("",)) -> bool:
+    """Whether the edit marks tests as expected to fail, and does nothing else but import what that takes."""
+    old, new = before.splitlines(), after.splitlines()
+    marked = False
+    for block in changed_blocks(old, new):
+        was = b"".join(old[block.old_start : block.old_end]).decode(errors="replace")
+        now = [line.decode(errors="replace") for line in new[block.new_start : block.new_end]]
+        now = [line for line in now if not re.fullmatch(r"import \w+|\s*", line)]
+        rest = iter(text := "".join(now))
+        # A marker takes several lines only while its bracket is open.
+        whole = len(now) <= _MARKER_LINES and all(_is_open("".join(now[:n])) for n in range(1, len(now)))
+        if not whole or not all(character in rest for character in was):
+            return False
+        if text and not (EXPECTED_FAILURE.search(now[0]) and any(each in text for each in citing)):
+            return False
+        marked = marked or bool(text)
+    return marked
+
+
+def _is_open(code: str) -> bool:
+    return code.count("(") > code.count(")")
+
+
+def markers_citing(body: bytes, issue: int) -> list[str]:
+    """The expected-failure markers that give this issue as their reason."""
+    cites = re.compile(rf"(?:#|/issues/|GH-){issue}\b")
+    lines = body.decode(errors="replace").splitlines()
+    starts = (index for index, line in enumerate(lines) if EXPECTED_FAILURE.search(line))
+    spans = ((index, _MARKER_LINES if lines[index].rstrip().endswith(("(", ",")) else 1) for index in starts)
+    return [lines[index].strip() for index, size in spans if cites.search(" ".join(lines[index : index + size]))]
