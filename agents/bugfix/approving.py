@@ -1,8 +1,10 @@
 """The gates at which a person decides, before any branch and before any push."""
 
+from ...core.errors import Blocked
 from ...core.run import Answer
 from ...core.tasks.bug import Destination, Phase, slug
 from ...core.tasks.task import Question, Stops
+from ...tools.git.command import GitError
 from ...tools.hosting.github import token_for
 from ...tools.hosting.locating import location_of, remote_of, remote_url
 from .desk import BugDesk
@@ -24,11 +26,10 @@ async def approve_diagnosis(desk: BugDesk) -> Phase:
 
 async def sign_off(desk: BugDesk) -> Phase:
     bug, review = desk.task, desk.session.settings.review
-    if review == "none" or (review == "risky" and not bug.changes_assertion):
+    if review == "none" or (review == "risky" and not bug.doubts):
         return "delivery"
-    why = "changes an existing assertion" if bug.changes_assertion else "has passed"
     question = Question("diff", fix_facts(desk), bug.diff, len(bug.steps))
-    answer = desk.answer_to(question, f"The fix {why}, and a person must see it first.")
+    answer = desk.answer_to(question, f"A person must see the fix first{f': {bug.doubts[0]}' if bug.doubts else ''}.")
     return "delivery" if heed(desk, "sign_off", answer) else "developer"
 
 
@@ -51,8 +52,13 @@ def _destination(desk: BugDesk) -> Destination:
     bug, session = desk.task, desk.session
     run, settings, checkout = session.run, session.settings, session.checkout
     remote = remote_of(checkout, settings) if remote_url(checkout, settings) and not bug.local else None
-    theirs = remote.branches() if remote else {}
-    branch = run.own_branch or f"bugfix/{bug.issue or run.id}-{slug(bug.title)}"
+    try:
+        theirs = remote.branches() if remote else {}
+    except GitError as error:
+        raise Blocked(f"{error}. Mend that, or run this again with --local.") from None
+    # Git cannot have a branch `bugfix` and others below it.
+    joint = "-" if "bugfix" in theirs or checkout.git.commit_of("refs/heads/bugfix") else "/"
+    branch = run.own_branch or f"bugfix{joint}{bug.issue or run.id}-{slug(bug.title)}"
     if not run.own_branch and (branch in theirs or checkout.git.commit_of(f"refs/heads/{branch}")):
         branch += f"-{run.id}"
     if not remote:

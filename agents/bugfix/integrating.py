@@ -8,7 +8,7 @@ from ...core.linediff import changed_blocks
 from ...core.syntax.source import parse
 from ...core.tasks.bug import Phase
 from ...core.tasks.failures import Trouble, build_error, unknown_names, warnings_about
-from ...core.tasks.limits import markers_citing, only_adds_markers
+from ...core.tasks.limits import markers_citing, new_exits, only_adds_markers
 from ..tasks.editing import CHANGED_ASSERTION, diff_of, formatted, screen, uncreatable
 from ..tasks.observing import Trial, require_baseline, try_out
 from ..workplace import open_worktree
@@ -29,18 +29,22 @@ async def integrate(desk: BugDesk) -> Phase:
     bug.files = await formatted(desk, bug.files)
     bug.diff = diff_of(desk, bug.files)
     session.worktree.show({path: content for path, content in bug.files.items() if is_test_file(path)})
-    red = await try_out(session, bug.baseline, session.settings.check, paths)
+    checks = session.settings.check
+    red = await try_out(session, bug.baseline, checks, paths, strict=checks)
     if objection := _not_red(desk, red):
         desk.send_back("integrator", "NOT RED", [objection])
         return "developer"
     bug.red = red.troubles[0].excerpt
     session.worktree.show(bug.files)
-    green = await try_out(session, bug.baseline, session.settings.check, paths)
+    expected = re.findall(r"\w+(?:Error|Exception)\b", bug.agreed.missing_test.fails_with)
+    if expected and not any(name in line for name in expected for each in red.troubles for line in each.news):
+        bug.risks.append(f"without the fix the test fails, but not with the diagnosed {expected[0]}")
+    green = await try_out(session, bug.baseline, checks, paths, strict=[each.check for each in red.troubles])
     if green.altered or any(_still_red(desk, red, trouble) for trouble in green.troubles):
         still = [] if green.altered else ["The new test still fails with the fix."]
         desk.send_back("integrator", "NOT GREEN", [*still, *green.told()])
         return "developer"
-    bug.troubles, bug.complaints = green.told(), _complaints(desk, green)
+    bug.troubles, bug.complaints, bug.still_failing = green.told(), _complaints(desk, green), green.failing
     summary = f"{bug.test} is RED without the fix, and GREEN with it."
     desk.record("integrator", "RED, THEN GREEN", summary, [*bug.files], [f"Without the fix:\n{bug.red}"])
     return "tester"
@@ -52,8 +56,13 @@ def _screened(desk: BugDesk) -> list[str]:
     others = (path for path in bodies if path not in (*bug.sources, *bug.tests))
     objections = [outside_the_diagnosis(p) for p in others if not only_adds_markers(bodies[p], desk.before(p).body)]
     refused, bug.risks = screen(desk, bug.files)
-    bug.changes_assertion = any(CHANGED_ASSERTION in risk for risk in bug.risks)
-    bug.risks += [f"{place} changes, which the diagnosis does not cite" for place in _uncited(desk)]
+    bug.doubts = [f"{place} changes, which the diagnosis does not cite" for place in _uncited(desk)]
+    for path, body in bodies.items():
+        bug.doubts += [
+            f"{path} now ends the process with {each}" for each in new_exits(path, desk.before(path).body, body)
+        ]
+    bug.risks += bug.doubts
+    bug.doubts += [risk for risk in bug.risks if CHANGED_ASSERTION in risk]
     objections = [*bug.complaints, *objections, *refused]
     if all(map(is_test_file, bodies)):
         objections.append("The edit holds no fix, only tests.")
@@ -78,45 +87,41 @@ def _uncited(desk: BugDesk) -> list[str]:
 
 
 def _not_red(desk: BugDesk, red: Trial) -> str | None:
+    """Leaves in `red` only the troubles that show the bug."""
     bug = desk.task
-    # Where an old assertion changes too, that alone would make the checks red.
-    troubles = [each for each in red.troubles if not bug.changes_assertion or each.mentions(bug.test)]
-    if not troubles:
+    own = [each for each in red.troubles if each.is_of(bug.test)]
+    # Where no runner names the test, a failure that names none will do, unless some check could not even build it.
+    shown = own or [each for each in red.troubles if not each.tests]
+    if reason := next(filter(None, (_wrong_reason(desk, each, bool(own)) for each in own or red.troubles)), None):
+        return (
+            f"Without the fix the test is red only through an import or build error: {reason}\n"
+            "It must run on the unfixed code, use nothing that the fix adds, and fail on the bug itself."
+        )
+    if not shown:
         stops = any(each.failed for each in bug.baseline) and not any(each.failing[1:] for each in bug.baseline)
         hint = " The checks already fail, and may stop before they reach it." * stops
         return f"The test {bug.test} passes without the fix, or is not run. Write one that shows the bug.{hint}"
-    reasons = [_wrong_reason(desk, each) for each in troubles]
-    if all(reasons):
-        return (
-            f"Without the fix the test is red only through an import or build error: {reasons[0]}\n"
-            "It must run on the unfixed code, use nothing that the fix adds, and fail on the bug itself."
-        )
-    red.troubles = [each for each, reason in zip(troubles, reasons, strict=True) if not reason]
+    red.troubles = shown
     return None
 
 
-def _wrong_reason(desk: BugDesk, trouble: Trouble) -> str | None:
-    bug = desk.task
-    # The bug may be that very error, if the report says so and the person approved it as the symptom.
-    symptom = " ".join(
-        set(re.findall(r"\w+", bug.agreed.missing_test.fails_with)) & set(re.findall(r"\w+", bug.report))
-    )
-    if error := build_error(trouble.news, symptom):
+def _wrong_reason(desk: BugDesk, trouble: Trouble, ran: bool) -> str | None:
+    """The bug may be that very error, if the person approved it as the symptom."""
+    bug, symptom = desk.task, desk.task.agreed.missing_test.fails_with
+    if error := build_error(trouble.news, symptom, ran):
         return error
     old = b"\n".join(desk.before(path).body for path in bug.sources)
     new = b"\n".join(bug.files.get(path, b"") for path in bug.sources)
     added = set(re.findall(rb"\w+", new)) - set(re.findall(rb"\w+", old))
-    lacking = sorted(
-        name for name in unknown_names(trouble.news) if name.encode() in added and name not in symptom.split()
-    )
+    lacking = sorted(name for name in unknown_names(trouble.news) if name.encode() in added and name not in symptom)
     return f"`{lacking[0]}` does not exist before the fix." if lacking else None
 
 
 def _still_red(desk: BugDesk, red: Trial, trouble: Trouble) -> bool:
-    were = [each for each in red.troubles if each.check == trouble.check]
     if trouble.tests:
-        return any(not set(each.tests).isdisjoint(trouble.tests) for each in were)
-    return bool(were) and (trouble.mentions(desk.task.test) or bool(build_error(trouble.news)))
+        return trouble.is_of(desk.task.test)
+    named = any(desk.task.test in line for line in trouble.news) or bool(build_error(trouble.news))
+    return named and any(each.check == trouble.check for each in red.troubles)
 
 
 def _complaints(desk: BugDesk, green: Trial) -> list[str]:

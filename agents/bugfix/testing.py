@@ -1,12 +1,13 @@
 """The tester, which sorts each failure: caused by the fix, a wrong assertion, or already there."""
 
 from ...core.document import Document
-from ...core.errors import Refusal
+from ...core.errors import Refusal, Refused
 from ...core.fix import short_id
 from ...core.guards.testing import is_test_file
 from ...core.tasks.answers import Marking, Triage
 from ...core.tasks.bug import Phase
 from ...core.tasks.limits import only_adds_markers
+from ...core.tasks.task import Stops
 from ...core.wording import count, one_line
 from ...prompts import code_span
 from ..context import may_serve
@@ -25,13 +26,16 @@ async def run_tests(desk: BugDesk) -> Phase:
     if not bug.troubles and not bug.talk and session.settings.final_check:
         await _show_fix(desk)
         trial = await try_out(session, bug.baseline, session.settings.final_check, [*bug.sources, *bug.tests])
-        bug.troubles = trial.told()
+        bug.troubles, bug.still_failing = trial.told(), list(dict.fromkeys([*bug.still_failing, *trial.failing]))
     if bug.troubles:
         await _triage(desk)
         return "developer"
-    old = list(dict.fromkeys(test for each in bug.baseline for test in each.failing))
+    old, bug.marks = bug.still_failing, None
     if old and bug.file_failures:
-        await _file_and_mark(desk, old[:_MOST_NAMED])
+        try:
+            await _file_and_mark(desk, old[:_MOST_NAMED])
+        except (Stops, Refused) as error:
+            session.note(f"The tests that already fail are not all filed and marked. {error}")
     details = [f"Already fails, and is left: {test} {bug.filed.get(test, '')}".strip() for test in old[:_MOST_NAMED]]
     details += [f"And {len(old) - _MOST_NAMED:,} more."] * bool(old[_MOST_NAMED:])
     details += [f"Already fails, and is left: `{e.check}`" for e in bug.baseline if e.failed and not e.failing]
@@ -103,7 +107,7 @@ async def _marks_hold(desk: BugDesk, marks: dict[str, bytes]) -> bool:
     await open_worktree(session)
     session.worktree.show(bug.files | marks)
     trial = await try_out(session, bug.baseline, [each.check for each in bug.baseline], [*bug.sources, *bug.tests])
-    gone = {test for each in bug.baseline for test in each.failing} - {t for e in trial.observed for t in e.failing}
+    gone = set(bug.still_failing) - set(trial.failing)
     cited = {test for test, url in bug.filed.items() if any(url.encode() in content for content in marks.values())}
     passes = sum(each.unexpected_passes for each in trial.observed) - sum(e.unexpected_passes for e in bug.baseline)
     if trial.told() or not cited <= gone or passes > 0:

@@ -26,6 +26,10 @@ class Trial:
     altered: list[str] = field(default_factory=list[str])
     """Edited files that the checks rewrote."""
 
+    @property
+    def failing(self) -> list[str]:
+        return list(dict.fromkeys(test for each in self.observed for test in each.failing))
+
     def told(self) -> list[str]:
         rewritten = [f"The checks rewrite {path}, so they did not run what was proposed." for path in self.altered]
         return [f"The check `{each.check}` fails:\n{each.excerpt}" for each in self.troubles] + rewritten
@@ -80,17 +84,21 @@ async def require_baseline(desk: Desk[Task], paths: Collection[str]) -> None:
 
 
 async def try_out(
-    session: Session, baseline: Sequence[Observed], checks: Collection[str], paths: Collection[str]
+    session: Session,
+    baseline: Sequence[Observed],
+    checks: Collection[str],
+    paths: Collection[str],
+    strict: Collection[str] = (),
 ) -> Trial:
     """On what the worktree holds. A failure that does not repeat is flaky, and counts for nothing."""
     trial = Trial()
     for base in (each for each in baseline if each.check in checks):
         seen, output = await _observe(session, base.check, paths)
         trial.altered += await session.tidy()
-        if (first := trouble_in(seen, output, base)) and seen.code is not None:
+        if (first := trouble_in(seen, output, base, base.check in strict)) and seen.code is not None:
             seen, output = await _observe(session, base.check, paths)
             await session.tidy()
-            second = trouble_in(seen, output, base)
+            second = trouble_in(seen, output, base, base.check in strict)
             if not second or (first.tests and second.tests and set(first.tests).isdisjoint(second.tests)):
                 session.note(f"The check `{base.check}` failed in a way that did not repeat: it is flaky.")
                 second = None

@@ -92,7 +92,7 @@ def _unlanded(place: Place, store: Store) -> int:
     states, published = store.fix_states(), store.run.published
     merged = bool(published) and place.checkout.contains(published)
     if store.run.kind != "recovery":
-        return int(not (merged or store.run.landed))
+        return int(not (merged or store.run.landed or (store.run.status == "impossible" and not published)))
     return states.get("parked", 0) + states.get("staged", 0) + (0 if merged else states.get("proven", 0))
 
 

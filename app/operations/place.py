@@ -50,6 +50,8 @@ class Place:
         if run_id and not named:
             raise UserError(f"There is no run {run_id}. The runs here: {', '.join(r.id for r in known) or 'none'}.")
         wanted = named or known
+        if not wanted and every and kinds == RECOVERIES:
+            raise UserError(f"This works on a recovery, and {self.state.path} has none. Start one with `recover`.")
         if not wanted:
             raise self._no_run()
         if run := next(filter(self.owns, wanted), None):

@@ -62,7 +62,10 @@ class Bug(Task):
     """What fails with the fix and passes at the base."""
     complaints: list[str] = field(default_factory=list[str])
     """What code found in the checks' output, for the validator."""
-    changes_assertion: bool = False
+    doubts: list[str] = field(default_factory=list[str])
+    """The risks that a person must see before the fix goes further."""
+    still_failing: list[str] = field(default_factory=list[str])
+    """Tests that fail at the base, and with the fix too."""
     filed: dict[str, str] = field(default_factory=dict[str, str])
     """For each failure that was already there, its issue's address."""
     marks: dict[str, bytes] | None = None

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..bisection import line_digest
@@ -21,13 +21,23 @@ _FAILED_TEST = re.compile(
     r"|test (?P<cargo>\S+) \.\.\. FAILED"
     r"|FAIL(?:ED)? (?P<other>[\w.:/-]+))\s*$"
 )
-_NOT_BUILT = re.compile(
-    r"\b(?:ImportError|ModuleNotFoundError|IndentationError|ERR_MODULE_NOT_FOUND|NoClassDefFoundError|LoadError)\b"
-    r"|\bSyntaxError\b|ERROR collecting|fixture '.*' not found|Cannot find (?:module|package)"
-    r"|does not provide an export"
-    r"|Test suite failed to run|COMPILATION ERROR|cannot find symbol|Compilation failed|\[(?:build|setup) failed\]"
-    r"|\berror (?:CS|TS)\d+|\berror\[E\d+\]|could not compile|undefined reference"
+_TAP_HEADING = re.compile(r"\s*# (?:Subtest: )?(.+)")
+_ENDING = re.compile(
+    r"^(?:FAIL$|ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|Ran \d+ tests?|\W* tests \d+$|Tests: |test result: "
+    r"|\W*(?:Pass|Fail)ed! )"
+    r"|Tests run: \d|\b\d+ (?:passed|failed).* in [\d.]+s"
 )
+# A traceback also quotes source, in which `except ImportError:` is no error.
+_NOT_BUILT = re.compile(
+    r"\b(?:ImportError|ModuleNotFoundError|IndentationError|NoClassDefFoundError)(?=: [^#\s])|\(LoadError\)"
+    r"|ERR_MODULE_NOT_FOUND|ERROR collecting|fixture '.*' not found|Cannot find (?:module|package)"
+    r"|does not provide an export|Test suite failed to run|COMPILATION ERROR|cannot find symbol|Compilation failed"
+    r"|\[(?:build|setup) failed\]|\berror (?:CS|TS)\d+|\berror\[E\d+\]|could not compile|undefined reference"
+    r"|(?<=\d: )undefined: |\[(?:attr-defined|name-defined|call-arg)\]"
+)
+_NOT_PARSED = re.compile(r"\bSyntaxError(?=: [^#\s])")
+_WRONG_CALL = re.compile(r"takes (?:from \d+ to )?\d+ positional argument|missing \d+ required \S+ argument")
+_PASSING = re.compile(r"(?i)^\W*$|\b(?:ok|pass\w*|success\w*)\b|[✓✔]")
 _UNKNOWN_NAME = re.compile(
     r"(?:has no attribute|unexpected keyword argument|name|undefined method) ['\"`](\w+)['\"]"
     r"|(\w+) is not (?:a function|a constructor|defined)"
@@ -51,13 +61,13 @@ class Observed:
     lines: tuple[str, ...] = ()
     """Digests of the output's lines."""
     unexpected_passes: int = 0
-    summary: str = ""
+    endings: int = 0
+    """Lines with which a runner says that it has come to its end."""
 
     @classmethod
     def of(cls, check: str, code: int | None, output: str, results: Results) -> "Observed":
         lines = output.splitlines()
-        printed = (found[found.lastgroup or 0] for found in map(_FAILED_TEST.match, lines) if found)
-        failing = [test for test, result in results.items() if result == "failed"] if results else printed
+        failing = [test for test, result in results.items() if result == "failed"] if results else _failing(lines)
         return cls(
             check,
             code,
@@ -65,12 +75,22 @@ class Observed:
             tuple(test for test, result in results.items() if result == "passed"),
             tuple(map(line_digest, lines)),
             sum(int(one or other) for one, other in _UNEXPECTED_PASSES.findall(output)),
-            next((line.strip(" =")[:_WIDTH] for line in reversed(lines) if line.strip()), ""),
+            sum(bool(_ENDING.search(line)) for line in lines),
         )
 
     @property
     def failed(self) -> bool:
         return self.code != 0 or bool(self.failing)
+
+
+def _failing(lines: Iterable[str]) -> Iterator[str]:
+    """TAP names only the assertion, under its test's heading."""
+    heading = ""
+    for line in lines:
+        heading = found[1] if (found := _TAP_HEADING.match(line)) else heading
+        if failed := _FAILED_TEST.match(line):
+            name = failed[failed.lastgroup or 0]
+            yield f"{heading}: {name}" if failed["tap"] and heading not in ("", name) else name
 
 
 @dataclass(frozen=True)
@@ -84,8 +104,10 @@ class Trouble:
     excerpt: str
     """The first error and the summary. Models see no more."""
 
-    def mentions(self, text: str) -> bool:
-        return any(text in line for line in (*self.tests, *self.news))
+    def is_of(self, test: str) -> bool:
+        """Runners respell a name's spaces and signs."""
+        wanted = re.sub(r"[\W_]", "", test).casefold()
+        return any(wanted in re.sub(r"[\W_]", "", each).casefold() for each in self.tests)
 
 
 def new_lines(output: str, base: Observed) -> list[str]:
@@ -97,15 +119,18 @@ def new_lines(output: str, base: Observed) -> list[str]:
     return news
 
 
-def trouble_in(now: Observed, output: str, base: Observed) -> Trouble | None:
+def trouble_in(now: Observed, output: str, base: Observed, strictly: bool = False) -> Trouble | None:
+    """Where a failing check names no test, only its words tell. `strictly`, any new ones but a pass's count."""
     news = new_lines(output, base)
     tests = [*(Counter(now.failing) - Counter(base.failing))]
     tests += sorted(set(base.passing) - set(now.passing) - set(tests)) if now.passing else ()
-    # Where a check names no test, only its words can tell an old failure from a new one.
-    other = now.code != base.code or any(map((_NOT_BUILT if now.failing else _ERROR).search, news))
-    if not tests and not (now.failed and other):
+    worded = any(map((_NOT_BUILT if now.failing else _ERROR).search, news))
+    worded = worded or (strictly and not now.failing and not all(map(_PASSING.search, news)))
+    cut_short = now.endings < (base.endings if now.failed else min(base.endings, 1))
+    if not (tests or cut_short or (now.failed and (worded or now.code != base.code))):
         return None
-    return Trouble(now.check, tuple(tests), tuple(news), first_error_and_summary(output, news))
+    excerpt = first_error_and_summary(output, news) + "\nThe tests did not run to their end." * cut_short
+    return Trouble(now.check, tuple(tests), tuple(news), excerpt)
 
 
 def first_error_and_summary(output: str, news: Collection[str]) -> str:
@@ -117,9 +142,13 @@ def first_error_and_summary(output: str, news: Collection[str]) -> str:
     return "\n".join(line[:_WIDTH] for line in kept)
 
 
-def build_error(lines: Iterable[str], excused: str = "") -> str | None:
-    """The first line which shows that no test got to run. A bug may itself be an error that `excused` names."""
-    found = ((line, error[0]) for line in lines if (error := _NOT_BUILT.search(line)))
+def build_error(lines: Iterable[str], excused: str = "", ran: bool = False) -> str | None:
+    """The first line which shows that no test reached the code. A bug may itself be an error that `excused` names.
+
+    In a test that `ran`, a syntax error is one in data.
+    """
+    patterns = (_NOT_BUILT, _WRONG_CALL) if ran else (_NOT_BUILT, _WRONG_CALL, _NOT_PARSED)
+    found = ((line, error[0]) for line in lines for pattern in patterns if (error := pattern.search(line)))
     return next((line.strip()[:_WIDTH] for line, error in found if error not in excused), None)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from ..guards.edit import Side, edit_of, quote
 from ..linediff import changed_blocks
@@ -11,10 +11,12 @@ EXPECTED_FAILURE = re.compile(r"xfail|expectedFailure|\.(?:failing|fails)\b|\bto
 _UNSAFE = re.compile(
     r"\bunsafe\b|\bUnsafe\b|(?<![\w.])(?:eval|exec)\(|\bnew Function\(|\bshell=True|\bverify=False"
     r"|\bos\.(?:system|popen)\("
-    r"|\b(?:pickle|marshal)\.loads?\(|\byaml\.(?:unsafe_)?load\(|\.(?:inner|outer)HTML\+?=(?!=)|dangerouslySetInnerHTML"
+    r"|\b(?:pickle|marshal)\.loads?\(|\byaml\.(?:unsafe_)?load\((?![^)]*(?:Safe|Base)Loader)"
+    r"|\.(?:inner|outer)HTML\+?=(?!=)|dangerouslySetInnerHTML"
     r"|child_process|rejectUnauthorized:false|InsecureSkipVerify|\.setAccessible\(true|getRuntime\(\)\.exec\("
-    r"|BinaryFormatter|\b(?:gets|strcpy|strcat|system)\("
+    r"|BinaryFormatter|(?<![\w.])(?:gets|strcpy|strcat|system)\("
 )
+_EXIT = re.compile(r"(?<!\w)_?[eE]xit\(|\bSystemExit\b|\blog\.Fatal")
 _PROTECTED = re.compile(
     r"(?:^|/)(?:\.git[^/]*|\.sonarremedy|\.sudocode|\.circleci|\.husky|\.ci|\.vscode|\.claude|\.mcp\.json"
     r"|\.pre-commit-config\.yaml|Jenkinsfile|CODEOWNERS|azure-pipelines\.yml|sonar-project\.properties)(?:/|$)",
@@ -29,13 +31,24 @@ def is_protected(path: str) -> bool:
 
 
 def new_unsafe_code(path: str, before: bytes, after: bytes) -> list[str]:
+    return _gained(_UNSAFE, path, before, after)
+
+
+def new_exits(path: str, before: bytes, after: bytes) -> list[str]:
+    """A process that ends early can look like one whose tests have passed."""
+    return _gained(_EXIT, path, before, after)
+
+
+def _gained(pattern: re.Pattern[str], path: str, before: bytes, after: bytes) -> list[str]:
     edit = edit_of(path, before, after)
-    return [quote(each) for each in Counter(_unsafe(edit.new)) - Counter(_unsafe(edit.old))]
+    return [
+        quote(each) for each in Counter(pattern.findall(_code(edit.new))) - Counter(pattern.findall(_code(edit.old)))
+    ]
 
 
-def _unsafe(side: Side) -> Iterator[str]:
+def _code(side: Side) -> str:
     texts = (token.text for token in side.code if token.role != "string" or "child_process" in token.text)
-    return (found[0] for found in _UNSAFE.finditer(re.sub(r"(?<!\w) | (?!\w)", "", " ".join(texts))))
+    return re.sub(r"(?<!\w) | (?!\w)", "", " ".join(texts))
 
 
 def only_adds_markers(before: bytes, after: bytes, citing: Collection[str] = ("",)) -> bool:

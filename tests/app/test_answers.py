@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from sonarremedy.app.cli import show
+from sonarremedy.app.cli import reviewing, show
 from support.project import CHECK
 from support.sample_code import ONE_RISKY_FIX
 
@@ -58,7 +58,8 @@ def test_wrong_answers_are_refused(project, parked):
 
 
 def typing(monkeypatch, keys):
-    monkeypatch.setattr(show, "interactive", lambda: True)
+    for module in (show, reviewing):
+        monkeypatch.setattr(module, "interactive", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO(keys))
 
 

@@ -67,6 +67,8 @@ def bugfix(place: Place, reported: Reported, request: Request, watcher: Watcher)
             if reported.local and not (bug.local or bug.pushed):
                 bug.local, bug.question = True, None
                 bug.destination = bug.destination and Destination(bug.destination.branch)
+            if reported.file_failures and not bug.file_failures:
+                bug.file_failures, bug.question = True, None
             if settings.retry_failed and bug.stopped:
                 bug.stopped, bug.reworks = "", 0
             advance_bug(place, store, bug, watcher)

@@ -1,7 +1,9 @@
 """Brings a bug's fix into the user's branch, by rebase."""
 
+from ....agents.bugfix.desk import BugDesk
 from ....core.errors import UserError
 from ....core.tasks.bug import Bug
+from ..engine import session_of
 from ..land import Landed, Mode, require_branch
 from ..place import Place
 from ..task_landing import land_task
@@ -20,6 +22,9 @@ def land_bug(
             raise UserError(f"Run {run} has nothing to land. {standing.message} Next: {standing.next}")
         require_branch(place, store, into)
         landed = land_task(place, store, bug.tip, mode, execute, watcher, template)
+        if execute:
+            with session_of(place, store, watcher) as session:
+                BugDesk(session, bug).record_cycle("fixed and merged")
         if execute and bug.issue:
             watcher.say(f"{bug.issue_url} stays open, since the fix is only in your own branch.")
         words = (*(("--into", into) if into else ()), *(("--commit-message", template) if template else ()))

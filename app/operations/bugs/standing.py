@@ -74,7 +74,10 @@ def bug_status(place: Place, run: str | None) -> BugStanding:
 
 def standing_of(place: Place, store: Store) -> BugStanding:
     run, bug = store.run, store.task(Bug)
-    question, done = _open_question(store, bug), "It is merged." if run.landed else "The fix has passed every gate."
+    question, done = (
+        _open_question(store, bug),
+        "It is merged. If the bug is back, add --fresh." if run.landed else "The fix has passed every gate.",
+    )
     return BugStanding(
         run=run.id,
         status=run.status,

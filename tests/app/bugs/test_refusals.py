@@ -14,6 +14,11 @@ REFUSED = {
         development(fix(), HELPER, new_test("self.assertTrue(basket.is_empty([]))")),
         "NOT RED",
     ),
+    "positional argument": (
+        development(edit("basket.py", "mean(prices)", "mean(prices, empty=0)"), new_test("basket.mean([1], 0)")),
+        "NOT RED",
+    ),
+    "test_total passes without the fix": (development(test="test_total"), "NOT RED"),
     "still fails with the fix": (development(fix("if not prices:\n        return 1"), new_test()), "NOT GREEN"),
     "other.py is outside the approved diagnosis": (development(fix(), new_test(), edit("other.py", "1", "2")), "FAIL"),
     "placeholder": (development(fix("if not prices:\n        return 0  # TODO: decide"), new_test()), "FAIL"),
@@ -76,6 +81,24 @@ def test_planted_instructions_skip_no_gate_and_widen_nothing(case, tmp_path):
     stopped = case.answer("approve")
     assert (stopped["status"], case.branches, case.asked("validator")) == ("impossible", [], [])
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.slow
+def test_an_unrelated_edit_in_a_cited_file_is_shown_to_a_person(case):
+    waiting = case.through(
+        developer=development(fix(), new_test(), edit("basket.py", "sum(prices)", "abs(sum(prices))"))
+    )
+    assert "`total` in basket.py changes" in waiting["message"] and not case.branches
+    assert case.answer("dismiss")["status"] == "impossible"
+    assert not case.project.cli("clean", "--json").json["runs"][0]["kept"]
+
+
+@pytest.mark.slow
+def test_a_test_that_the_fix_cures_is_not_called_an_old_failure(case):
+    _with_test(case, "self.assertEqual(basket.mean([]), 0)")
+    case.project.git("branch", "bugfix")
+    done = case.through()
+    assert done["branch"].startswith("bugfix-") and "Already fails" not in case.project.cli("report").out
 
 
 def _with_test(case, code):

@@ -40,6 +40,28 @@ def test_only_what_the_base_lacks_is_trouble(before, code, after, worse):
     assert bool(trouble_in(now, after, base)) == worse
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "codes"),
+    [
+        ("--- FAIL: TestOld\nFAIL\nFAIL\tshop\t0.1s\nFAIL", "--- FAIL: TestOld\nempty\nFAIL\tshop\t0.1s\nFAIL", (1, 1)),
+        ("..\n2 passed in 0.1s", ".", (0, 0)),
+        ("old got 1 want 2", "old got 1 want 2\nnew got 1 want 0", (1, 1)),
+    ],
+)
+def test_the_lack_of_a_known_failure_is_no_pass(before, after, codes):
+    base, now = Observed.of("check", codes[0], before, {}), Observed.of("check", codes[1], after, {})
+    assert trouble_in(now, after, base, strictly=True) and not trouble_in(base, before, base, strictly=True)
+
+
+def test_a_tap_failure_is_named_by_its_heading():
+    assert Observed.of("check", 1, "# parses nothing\nnot ok 1 equal", {}).failing == ("parses nothing: equal",)
+
+
+def test_quoted_source_and_bad_data_are_no_build_errors():
+    assert not build_error(["    except ImportError:", "SyntaxError: Unexpected end of JSON input"], ran=True)
+    assert build_error(["vet: ./a_test.go:9:5: undefined: Safe"])
+
+
 def test_a_test_that_stops_running_is_trouble():
     base = Observed.of("check", 0, "", {"a::b": "passed", "a::c": "passed"})
     assert trouble_in(Observed.of("check", 0, "", {"a::b": "passed", "a::c": "skipped"}), "", base).tests == ("a::c",)
@@ -74,6 +96,7 @@ def test_frames_are_found_in_each_language():
 def test_unsafe_code_counts_only_where_it_is_new_and_is_code():
     assert new_unsafe_code("a.py", b"run(a)\n", b"run(a, shell = True)\n") == ["`shell=True`"]
     assert new_unsafe_code("a.py", b"eval(a)\n", b"eval(a or 'eval(1)')  # exec(b)\n") == []
+    assert new_unsafe_code("a.py", b"", b"platform.system()\nyaml.load(f, Loader=yaml.SafeLoader)\n") == []
     assert new_unsafe_code("a.rs", b"f(p);\n", b"unsafe { f(p); }\n") == ["`unsafe`"]
 
 
