@@ -23,7 +23,7 @@ async def catch_up(session: Session) -> None:
     if waiting := proven[len(committed) :]:
         groups = [list(group) for _, group in groupby(waiting, key=lambda fix: (fix.job, fix.rules, fix.paths))]
         commits = _commits(session, groups)
-        worktree.show({file.path: file.content for commit in commits for file in commit.files})
+        worktree.show({file.path: file.content or b"" for commit in commits for file in commit.files})
         for group, commit in zip(groups, await asyncio.to_thread(worktree.commit, commits), strict=True):
             for fix in group:
                 fix.commit = commit

@@ -1,7 +1,7 @@
 """The bug-fix graph. The only way to the developer starts at a person's approval."""
 
 from ..agents.bugfix.approving import approve_diagnosis, sign_off
-from ..agents.bugfix.commenting import post_comments
+from ..agents.bugfix.commenting import post_comments, tell_tracker
 from ..agents.bugfix.delivering import deliver, merge
 from ..agents.bugfix.desk import BugDesk
 from ..agents.bugfix.developing import develop
@@ -16,6 +16,7 @@ def _after_each(desk: BugDesk) -> None:
     if desk.task.stopped:
         desk.record_cycle("stopped")
     post_comments(desk)
+    tell_tracker(desk)
 
 
 BUGFIX = Workflow(

@@ -1,7 +1,7 @@
 """Builds and runs the graph of a task. Its state is the phase; all else is stored with the task."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
 
 from langgraph.graph import END, START, StateGraph
@@ -32,7 +32,7 @@ class Standing(TypedDict, total=False):
 @dataclass(frozen=True)
 class Workflow(Generic[AnyDesk]):
     turns: Mapping[str, Turn]
-    after_each: Callable[[AnyDesk], None]
+    after_each: Callable[[AnyDesk], None] = field(default=lambda _: None)
 
 
 def task_graph(workflow: Workflow[Any]) -> Any:

@@ -65,5 +65,9 @@ def own_template(file: Path) -> Callable[[Mapping[str, object]], str] | None:
     return render_own
 
 
+def built_in(template: str) -> str:
+    return (Path(__file__).parent / f"{template}.md.jinja").read_text(encoding="utf-8")
+
+
 def render(template: str, **values: object) -> str:
     return _environment().get_template(f"{template}.md.jinja").render(values).strip()

@@ -29,6 +29,15 @@ def project(tmp_path):
 
 
 @pytest.fixture
+def tracked(project):
+    """With a tracker, committed."""
+    project.json("init", "--tracker")
+    project.git("add", ".")
+    project.git("commit", "--quiet", "--message", "Track")
+    return project
+
+
+@pytest.fixture
 def model():
     with ScriptedModel() as server:
         yield server

@@ -58,7 +58,7 @@ def _destination(desk: BugDesk) -> Destination:
         raise Blocked(f"{error}. Mend that, or run this again with --local.") from None
     # Git cannot have a branch `bugfix` and others below it.
     joint = "-" if "bugfix" in theirs or checkout.git.commit_of("refs/heads/bugfix") else "/"
-    branch = run.own_branch or f"bugfix{joint}{bug.issue or run.id}-{slug(bug.title)}"
+    branch = run.own_branch or f"bugfix{joint}{bug.issue or bug.tracked.replace('.', '-') or run.id}-{slug(bug.title)}"
     if not run.own_branch and (branch in theirs or checkout.git.commit_of(f"refs/heads/{branch}")):
         branch += f"-{run.id}"
     if not remote:

@@ -1,8 +1,11 @@
-"""Tells the bug's issue of each phase, once."""
+"""Tells the bug's issue, on GitHub or in the tracker, how the work goes."""
 
 from ...core.errors import UserError
 from ...prompts import render
 from ...tools.hosting.github import LONGEST_BODY, Thread
+from ...tools.tracker.editing import editing, uuid_for
+from ...tools.tracker.feedback import add_feedback
+from ...tools.tracker.reading import opened
 from .desk import BugDesk
 
 _LINKED = ("delivery", "merge")
@@ -26,3 +29,25 @@ def post_comments(desk: BugDesk) -> None:
             return
         step.posted = True
         desk.save()
+
+
+def tell_tracker(desk: BugDesk) -> None:
+    """Gives the issue its status when that changes, and what the roles found once the work ends."""
+    bug, run = desk.task, desk.session.run
+    passed = bug.phase in ("merge", "done")
+    status = "closed" if run.landed else "needs_review" if passed else "open" if bug.stopped else "in_progress"
+    if not bug.tracked or status == bug.told:
+        return
+    try:
+        with opened(desk.session.checkout.project) as tracker, editing(tracker, "sonarremedy") as edit:
+            edit.update(bug.tracked, {"status": status})
+            if status in ("needs_review", "open"):
+                said = "\n\n".join([*(render("bug-step", step=step, link="") for step in bug.steps), bug.stopped])
+                add_feedback(
+                    edit, bug.tracked, None, said, name=uuid_for(run.id, str(run.created), str(len(bug.steps)))
+                )
+    except UserError as error:
+        desk.session.say(f"The tracker was not told yet. {error}")
+        return
+    bug.told = status
+    desk.save()

@@ -13,6 +13,7 @@ from ...core.errors import Refusal, UserError
 from ...core.settings import first_problem
 from ...core.tasks.answers import Form, Lookups, Stewarded
 from ...core.tasks.task import Stops, Talk, Task
+from ...core.tasks.trajectory import Move
 from ...core.wording import count, one_line
 from ...prompts import render
 from ...tools.model.client import Answering, PromptTooLong, RequestFailed
@@ -50,6 +51,7 @@ async def consult(desk: Desk[Task], role: Role[Answered]) -> Answered:
             talk.messages.append(reply.encode(errors="replace").decode())
             talk.lease = ""
             desk.save()
+            desk.hear(Move("assistant_message", talk.messages[-1]))
         try:
             answer = _read(role, talk.messages[-1])
             if isinstance(answer, Lookups):

@@ -11,6 +11,7 @@ from ...core.lesson import Lesson
 from ...core.run import Answer
 from ...core.tasks.answers import Kept
 from ...core.tasks.task import REWORKS, Question, Step, Stewardship, Stops, Task, Waits
+from ...core.tasks.trajectory import Move
 from ...core.wording import one_line
 from ...tools.model.budget import Budget
 from ...tools.model.client import Answering
@@ -34,6 +35,9 @@ class Desk(Generic[Own]):
 
     def save(self) -> None:
         self.session.store.save_task(self.task)
+
+    def hear(self, move: Move) -> None:
+        """For a task that keeps a trajectory."""
 
     def before(self, path: str) -> Document:
         """The file that an edit starts from. It is empty if there is none."""

@@ -7,7 +7,7 @@ from ...core.edits import find_replacement, splice
 from ...core.errors import Refusal
 from ...core.finding import Finding, TextEdit
 from ...core.guards import check_guards, risks_of
-from ...core.guards.change import Change
+from ...core.guards.change import Change, JobKind
 from ...core.guards.testing import is_test_file
 from ...core.layout import blocks_of, is_near
 from ...core.proposal import Edit
@@ -60,20 +60,20 @@ def diff_of(desk: Desk[Task], files: Mapping[str, bytes]) -> str:
     return desk.session.secrets.redact("".join(diffs))
 
 
-def screen(desk: Desk[Task], files: Mapping[str, bytes]) -> tuple[list[str], list[str]]:
-    """The guards' objections, and the risks that a person should know of."""
+def screen(files: Mapping[str, tuple[bytes, bytes]], kind: JobKind) -> tuple[list[str], list[str]]:
+    """Of files before and after: the guards' objections, and the risks that a person should know of."""
     objections, risks = list[str](), list[str]()
-    for path, content in files.items():
-        before, after, test = desk.before(path).body, Document.of(content).body, is_test_file(path)
+    for path, contents in files.items():
+        (before, after), test = (Document.of(each).body for each in contents), is_test_file(path)
         # The guards take hints from a finding's words, so none of the report's are used.
-        change = Change(path, before, after, (Finding("task", "", path),), job_kind="bugfix")
+        change = Change(path, before, after, (Finding("task", "", path),), job_kind=kind)
         try:
             check_guards(change)
         except Refusal as refusal:
             objections.append(f"In {path}: {refusal.reason}")
             continue
-        if not test:
-            objections += [f"{path} gains unsafe code: {each}" for each in new_unsafe_code(path, before, after)]
+        unsafe = [f"{path} gains unsafe code: {each}" for each in new_unsafe_code(path, before, after) if not test]
+        (objections if kind == "bugfix" else risks).extend(unsafe)
         risks += [f"{path} {risk}" for risk in risks_of(change) if not test or risk.startswith(CHANGED_ASSERTION)]
     return objections, risks
 

@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from ...core.errors import Blocked, UserError
+from ...core.tasks.execution import is_trackers
 from ...core.tasks.task import Task
-from ...tools.git.commits import AUTHOR_EMAIL, AUTHOR_NAME, Commit, File
+from ...tools.git.commits import AS_OURSELVES, Commit, File
 from ...tools.git.publish import publish
 from ..session import Session
 from ..workplace import open_worktree
 from .desk import Desk
 from .observing import observe_base, try_out
-
-_OURSELVES = {"user.name": AUTHOR_NAME, "user.email": AUTHOR_EMAIL, "commit.gpgSign": "false"}
 
 
 def commit_files(desk: Desk[Task], changes: Sequence[tuple[str, Mapping[str, bytes]]]) -> list[str]:
@@ -33,46 +32,41 @@ def publish_tip(session: Session) -> None:
     run.published = session.worktree.head
 
 
-def commits_between(session: Session, base: str, tip: str) -> list[tuple[str, str]]:
-    """Each with its message, the oldest first."""
-    git = session.worktree.git
-    listed = git.paths("log", "-z", "--reverse", "--first-parent", "--format=%H%n%B", f"{base}..{tip}", "--")
-    return [(commit, message) for commit, _, message in (each.partition("\n") for each in listed)]
-
-
-def replay(session: Session, tip: str, onto: str) -> list[str]:
-    """Leaves the worktree at the result. Gives the files in conflict, and then leaves it at `onto`."""
-    worktree, git = session.worktree, session.worktree.git.configured(_OURSELVES)
-    worktree.move_to(tip)
-    commits, paths = commits_between(session, session.run.base, tip), git.differing(session.run.base, tip)
+def replay(session: Session, commits: Sequence[str], onto: str) -> list[str]:
+    """Leaves the worktree at the result, less any change to the tracker. On a conflict, gives the files in it."""
+    worktree, git = session.worktree, session.worktree.git.configured(AS_OURSELVES)
     worktree.move_to(onto)
-    conflicts: list[str] = []
-    with worktree.lent(paths):
-        for commit, message in commits:
-            if git.attempt("cherry-pick", "--no-commit", commit).returncode:
-                conflicts = git.paths("diff", "--name-only", "-z", "--diff-filter=U") or paths
-                break
+    with worktree.lent({path for commit in commits for path in git.differing(f"{commit}^", commit)}):
+        for commit in commits:
+            failed = git.attempt("cherry-pick", "--no-commit", commit).returncode
+            touched = git.paths("diff", "--cached", "--name-only", "--no-renames", "-z")
+            if own := [path for path in touched if is_trackers(path)]:
+                git.run("reset", "--quiet", "HEAD", "--", *own)
+            conflicts = git.paths("diff", "--name-only", "-z", "--diff-filter=U")
+            if conflicts or (failed and not own):
+                return conflicts or git.differing(f"{commit}^", commit)
             if git.ask("diff", "--cached", "--quiet") is None:
-                git.run("commit", "--quiet", "--cleanup=verbatim", "--file=-", feed=message.encode(errors="replace"))
-        else:
-            worktree.head = git.text("rev-parse", "HEAD")
-    return conflicts
+                git.run("commit", "--quiet", "--cleanup=verbatim", f"--reuse-message={commit}")
+            for path in own:
+                (worktree.path / path).unlink(missing_ok=True)
+            git.run("reset", "--quiet", "--hard")
+        worktree.head = git.text("rev-parse", "HEAD")
+    return []
 
 
-async def proven_on(session: Session, tip: str, onto: str) -> list[tuple[str, str]]:
-    """The task's commits on top of `onto`, with their messages. Raises UserError if they no longer hold there."""
-    run, worktree, settings = session.run, session.worktree, session.settings
-    await open_worktree(session, onto)
-    worktree.move_to(tip)
-    if onto != run.base:
-        paths = worktree.git.differing(run.base, tip)
-        worktree.move_to(onto)
+async def proven_on(session: Session, commits: Sequence[str], onto: str) -> list[tuple[str, str]]:
+    """The commits on top of `onto`, with their messages. Raises UserError if they no longer hold there."""
+    worktree, git, settings = session.worktree, session.worktree.git, session.settings
+    worktree.open(onto)
+    if conflicts := replay(session, commits, onto):
+        raise UserError(f"Nothing was landed, since {', '.join(conflicts)} changed in both. Merge the branch by hand.")
+    tip = worktree.head
+    if (paths := git.differing(onto, tip)) and not all(map(is_trackers, git.differing(commits[-1], tip))):
+        await open_worktree(session, onto)
         baseline = await observe_base(session, paths)
-        if conflicts := replay(session, tip, onto):
-            raise UserError(
-                f"Nothing was landed, since {', '.join(conflicts)} changed in both. Merge {run.branch} by hand."
-            )
+        worktree.move_to(tip)
         if told := (await try_out(session, baseline, (*settings.check, *settings.final_check), paths)).told():
             log = session.keep_output("replay", "\n\n".join(told))
             raise UserError(f"Nothing was landed, since the checks fail with it on your branch as it is now. See {log}")
-    return commits_between(session, onto, worktree.head)
+    listed = git.paths("log", "-z", "--reverse", "--format=%H%n%B", f"{onto}..{tip}", "--")
+    return [(commit, message) for commit, _, message in (each.partition("\n") for each in listed)]

@@ -16,6 +16,7 @@ from ...core.secrecy import masked
 from ...core.wording import one_line
 from ...tools.processes.environment import Secrets
 from .commands import app, config_app
+from .tracker import plain_ready
 
 _LONGEST_ERROR = 2000
 
@@ -37,7 +38,8 @@ def _run(program: typer.Typer, name: str, arguments: Sequence[str] | None, bare:
     signal.signal(signal.SIGTERM, _as_interrupt)
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        code = program(words or bare, prog_name=name, standalone_mode=False, obj=words) or 0
+        quick = program is app and plain_ready(words)
+        code = 0 if quick else program(words or bare, prog_name=name, standalone_mode=False, obj=words) or 0
     except typer.TyperException as error:
         # A stray argument is quoted, and may be a token.
         _fail(words, f"{Secrets().redact(error.format_message()).rstrip('.')}. See --help.", error.exit_code)

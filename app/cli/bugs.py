@@ -1,12 +1,11 @@
 """The commands for bugs and lessons."""
 
-import sys
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Context, Option
 
 from ...core.errors import UsageError
-from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, State
+from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, State, typed_or_piped, with_execute
 from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
 
 TASK_SETTINGS = ("analyzer", "analyzer_output", *FLAGS["Checks"], *FLAGS["Model"], "review")
@@ -17,7 +16,8 @@ def bugfix(
     context: Context,
     flags: dict[str, Any],
     report: Annotated[
-        str | None, Argument(metavar="DESCRIPTION|ISSUE", help="The bug, a GitHub issue's address, or - for the input.")
+        str | None,
+        Argument(metavar="DESCRIPTION|ISSUE", help="Or a GitHub issue's address, a tracker id, or - for the input."),
     ] = None,
     repo: Repo = None,
     project: ProjectName = None,
@@ -33,8 +33,6 @@ def bugfix(
     approve_checks_sha256: Approval = None,
 ) -> int:
     """Take a bug from its report to a reviewed fix. You approve the diagnosis, and the merge."""
-    from ...core.tasks.bug import LONGEST_REPORT
-    from ...tools.processes.commands import command_line
     from ..operations.bugs import fixing
     from ..operations.place import Place
     from ..operations.recover import Request
@@ -43,14 +41,12 @@ def bugfix(
     from .show_bugs import follow, show_bug
 
     place = Place.find(repo, state, project)
-    if report == "-":
-        report = sys.stdin.buffer.read(4 * LONGEST_REPORT + 4).decode("utf-8-sig", errors="replace")
-    reported = fixing.Reported(report or "", local, file_failures)
+    reported = fixing.Reported(typed_or_piped(report) or "", local, file_failures)
     request = Request(flags, run, fresh, approve_checks_sha256, project=project)
     if execute:
         return follow(place, fixing.bugfix(place, reported, request, Telling(say)), as_json).exit_code
     planned = fixing.plan_bugfix(place, reported, request, Telling(say))
-    planned.next = command_line(["sonarremedy", "bugfix", "--execute", *context.obj[context.obj.index("bugfix") + 1 :]])
+    planned.next = with_execute(context.obj)
     emit(planned, show_bug, as_json)
     return 0
 

@@ -6,7 +6,22 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from . import answering, bugs, carrying, fetching, projects, recovering, scanning, setting_up, steps, team, tracking
+from . import (
+    answering,
+    bugs,
+    carrying,
+    executions,
+    feedback,
+    fetching,
+    projects,
+    recovering,
+    scanning,
+    setting_up,
+    steps,
+    team,
+    tracker,
+    tracking,
+)
 from .options import ProjectName
 
 _GROUPS: dict[str, list[Callable[..., object]]] = {
@@ -31,6 +46,7 @@ _GROUPS: dict[str, list[Callable[..., object]]] = {
         team.metrics,
         bugs.lessons,
     ],
+    "Tracker": [tracker.ready, tracker.link, tracker.sync],
     "Serve": [team.serve],
     "Set up": [
         setting_up.init,
@@ -46,6 +62,41 @@ _GROUPS: dict[str, list[Callable[..., object]]] = {
         setting_up.reset,
         setting_up.update,
     ],
+}
+
+_TRACKER_GROUPS: dict[tuple[str, str], dict[str, Callable[..., object]]] = {
+    ("issue", "Pieces of work: create, list, show, update, close."): {
+        "create": tracker.create_issue,
+        "list": tracker.list_issues,
+        "show": tracker.show_of("issue"),
+        "update": tracker.update_issue,
+        "close": tracker.close_issues,
+    },
+    ("spec", "What is wanted: create, list, show, update."): {
+        "create": tracker.create_spec,
+        "list": tracker.list_specs,
+        "show": tracker.show_of("spec"),
+        "update": tracker.update_spec,
+    },
+    ("feedback", "Remarks on a spec or an issue, anchored to its lines."): {
+        "add": feedback.add_feedback,
+        "list": feedback.list_feedback,
+        "dismiss": feedback.dismiss_feedback,
+    },
+    ("execution", "Agents' work on issues: start, follow, and sync it."): {
+        "start": executions.start,
+        "list": executions.list_executions,
+        "show": executions.show,
+        "logs": executions.logs,
+        "follow-up": executions.follow_up,
+        "stop": executions.stop,
+        "changes": executions.changes,
+        "commit": executions.commit,
+        "sync": executions.sync,
+        "clean": executions.clean,
+        "agents": executions.agents,
+        "templates": executions.templates,
+    },
 }
 
 _STEPS: list[Callable[..., object]] = [
@@ -118,11 +169,19 @@ def sonarremedy(
         from ...tools.projects import default_repo
 
         # Every command that has a parameter of one of these names takes its default from here.
-        context.default_map = {str(context.invoked_subcommand): {"project": project, "repo": default_repo(project)}}
+        defaults: dict[str, Any] = {"project": project, "repo": default_repo(project)}
+        below = {name: defaults for commands in _TRACKER_GROUPS.values() for name in commands}
+        grouped = context.invoked_subcommand in [name for name, _ in _TRACKER_GROUPS]
+        context.default_map = {str(context.invoked_subcommand): below if grouped else defaults}
 
 
 for _group, _commands in _GROUPS.items():
     for _command in _commands:
         app.command(cls=_Command, rich_help_panel=_group)(_command)
+for (_name, _help), _own in _TRACKER_GROUPS.items():
+    app.add_typer(_inner := _program(), name=_name, help=_help, rich_help_panel="Tracker")
+    for _word, _command in _own.items():
+        _inner.command(_word, cls=_Command)(_command)
+app.command(hidden=True)(tracker.merge_driver)
 for _command in _STEPS:
     app.command(cls=_Command)(_command)

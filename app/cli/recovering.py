@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
-from .options import Approval, CommitMessage, Execute, Fresh, Json, ProjectName, Repo, RunId, State
+from .options import Approval, CommitMessage, Execute, Fresh, Into, Json, ProjectName, Repo, RunId, State, with_execute
 from .settings_flags import with_settings
 
 Format = Literal["table", "markdown", "json", "html"]
@@ -37,7 +37,6 @@ def recover(
     approve_checks_sha256: Approval = None,
 ) -> int:
     """Fix findings on a branch of proven commits. Repeat the command to resume."""
-    from ...tools.processes.commands import command_line
     from ..operations import recover as operation
     from ..operations.place import Place
     from ..operations.plan import plan
@@ -58,7 +57,7 @@ def recover(
     if not execute:
         planned = plan(place, request, watcher)
         if planned.plan.checks and planned.findings.pending:
-            planned.next = command_line(["sonarremedy", *context.obj, "--execute"])
+            planned.next = with_execute(context.obj)
         elif planned.findings.pending:
             planned.next = place.command("detect-checks")
         emit(planned, show_plan, as_json)
@@ -90,6 +89,10 @@ def report(
     run: RunId = None,
     form: Annotated[Format | None, Option("--format", help="Default: by the output's name, else a table.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write it to a file.")] = None,
+    to_tracker: Annotated[
+        bool, Option("--to-tracker", help="File what is left as issues, and close what has gone.")
+    ] = False,
+    by: Annotated[Literal["rule", "file"], Option(help="What one such issue is about.")] = "rule",
     as_json: Json = False,
 ) -> None:
     """What was fixed, with diffs and evidence, and why the rest was left."""
@@ -100,9 +103,14 @@ def report(
     from ..reports import render
     from ..reports.bug import bug_report
     from ..reports.table import tables
-    from .show import out, say
+    from .show import emit, out, say, show_filed
 
     place = Place.find(repo, state)
+    if to_tracker:
+        from ..operations.tracker.filing import file_in_tracker
+
+        emit(file_in_tracker(place, run, by), show_filed, as_json)
+        return
     form = "json" if as_json else form or _FORMAT_OF.get(output.suffix.lower() if output else "", "table")
     if bug := bug_meant(place, run):
         text = bug_report(bug_status(place, bug), form)
@@ -125,9 +133,7 @@ def land(
     mode: Annotated[
         Literal["preserve", "squash", "stage"], Option(help="Keep each commit, make one, or only stage the edits.")
     ] = "preserve",
-    into: Annotated[
-        str | None, Option(metavar="BRANCH", help="Your current branch, if the run started on another.")
-    ] = None,
+    into: Into = None,
     commit_message: CommitMessage = None,
     execute: Execute = False,
     as_json: Json = False,

@@ -18,15 +18,20 @@ Server = StrEnum("Server", ["model", "sonar"])
 def init(
     repo: Dir = None,
     editor: Annotated[list[Editor] | None, Option(help="Only these. Default: those wired before, or all.")] = None,
+    tracker: Annotated[bool, Option("--tracker", help="Set up the tracker and its merge driver instead.")] = False,
     as_json: Json = False,
 ) -> None:
     """Wire VS Code, Claude Code and OpenCode to the MCP server, and install the project's pre-push gate."""
     from ..operations import init as operation
     from ..operations.place import Place
     from .show import emit
-    from .show_setup import show_initialised
+    from .show_setup import show_initialised, show_tracker_set_up
 
-    emit(operation.init(Place.find(repo), cast(Any, editor or ())), show_initialised, as_json)
+    place = Place.find(repo)
+    if tracker:
+        emit(operation.init_with_tracker(place, cast(Any, editor or ())), show_tracker_set_up, as_json)
+    else:
+        emit(operation.init(place, cast(Any, editor or ())), show_initialised, as_json)
 
 
 @with_settings(
@@ -75,20 +80,20 @@ def check(
 
 
 def config(
-    action: Annotated[Literal["list", "get", "set", "unset"], Argument()] = "list",
-    key: Annotated[str | None, Argument(help="A flag of `recover`, without its dashes.")] = None,
+    action: Annotated[Literal["list", "show", "get", "set", "unset"], Argument()] = "list",
+    key: Annotated[str | None, Argument(help="A flag of `recover`, without its dashes, or a tracker's key.")] = None,
     values: Annotated[list[str] | None, Argument()] = None,
     repo: Repo = None,
     project: ProjectName = None,
     as_json: Json = False,
 ) -> None:
-    """Show each setting with its source, or change one in `.sonarremedy/config.toml`."""
+    """Show each setting with its source, or change one in `.sonarremedy/config.toml` or the tracker's files."""
     from ..operations import config as operation
     from ..operations.place import Place
     from .show import emit
     from .show_setup import show_configuration, show_value
 
-    if (action == "list") == bool(key) or (action == "set") != bool(values):
+    if (action != "get" and (action in ("list", "show")) == bool(key)) or (action == "set") != bool(values):
         raise UsageError("Give `config`, `config get KEY`, `config set KEY VALUE...` or `config unset KEY`.")
     place = Place.find(repo, project=project)
     if key and action != "get":

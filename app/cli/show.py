@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ..operations.land import Landed
     from ..operations.plan import Plan
     from ..operations.summary import Summary
+    from ..operations.tracker.filing import Filed
 
 Result = TypeVar("Result", bound=BaseModel)
 
@@ -147,6 +148,13 @@ def show_cleaned(result: "Cleaned") -> None:
         line("There is nothing to clean.")
     elif not result.executed:
         line("Nothing was changed. Add --execute to remove them.")
+
+
+def show_filed(filed: "Filed") -> None:
+    changes = filed.model_dump(exclude={"run"}, exclude_defaults=True)
+    line(f"The tracker {'now holds' if changes else 'already held'} what run {filed.run} left.")
+    for name, issues in changes.items():
+        field(name.capitalize(), ", ".join(issues))
 
 
 def show_demo(demo: "Demo") -> None:

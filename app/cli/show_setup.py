@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ..operations.config import Configuration
     from ..operations.detect import Detected
     from ..operations.doctor import Examined
-    from ..operations.init import Initialised, Pushable
+    from ..operations.init import Initialised, Pushable, TrackerSetUp
     from ..operations.reset import Reset
     from ..operations.update import Updated
 
@@ -29,6 +29,13 @@ def show_initialised(result: "Initialised") -> None:
     for note in result.notes:
         field("Note", note)
     field("Next", 'Reload the editor, and ask its assistant to "recover this project\'s debt".')
+
+
+def show_tracker_set_up(result: "TrackerSetUp") -> None:
+    for file in result.files:
+        field(file.action.capitalize(), file.path)
+    line("This clone now merges the tracker with our driver. Run this once in each clone.")
+    field("Next", 'sonarremedy issue create "TITLE"')
 
 
 def show_examined(result: "Examined") -> None:

@@ -12,8 +12,8 @@ from .catalog import Command, commands
 DIGEST = "approve_checks_sha256"
 ANY_STATE = "any_state"
 DEFAULT_SET = ("doctor", "detect_checks", "recover", "status", "review", "approve", "report", "land", "bugfix")
-HIDDEN = {"report": ("format", "output")}
-"""Arguments for rendering, where a tool gives data."""
+HIDDEN = {"report": ("format", "output"), "sync": ("watch",), "execution_logs": ("follow",)}
+"""Arguments for rendering, where a tool gives data, and those with which it would never end."""
 FREE_SETTINGS = frozenset(
     {"kinds", "rule", "path", "severity", "limit", "batch", "until_gate", "new_code"}
     | {"workers", "attempts", "job_size", "answer_format", "temperature", "model_timeout", "check_timeout"}
@@ -24,6 +24,10 @@ FREE_SETTINGS = frozenset(
 _PLACE = ("repo", "state", "project", "run")
 _BUG = "bugs.standing.BugStanding"
 _ANSWERED = f"answers.Answered {_BUG}"
+_TRACKED = (
+    "id ids title description priority parent tags assignee status search archived archive add_tag remove_tag "
+    "source target type remove content line text all undo"
+)
 _STEPPED = "stepping.Stepped"
 _SCAN = "path rule language certainty category danger status fail_on_blocked"
 
@@ -62,7 +66,7 @@ _POLICIES = {
     "approve": Policy("asks", _ANSWERED),
     "reject": Policy("asks", _ANSWERED, destructive=True),
     "dismiss": Policy("asks", _ANSWERED, destructive=True),
-    "report": Policy("reads", f"report.Report {_BUG}"),
+    "report": Policy("reads", f"report.Report tracker.filing.Filed {_BUG}", "by"),
     "land": Policy("asks", "land.Landed", "mode into", previews=True, destructive=True),
     "pr": Policy("asks", "pull_requests.Pulls", "by max_lines max_open base draft", previews=True, destructive=True),
     "prompts": Policy(
@@ -75,10 +79,28 @@ _POLICIES = {
     "scan_suppressions": Policy("reads", "scans.Scan[FoundSuppression]", _SCAN),
     "scan_exclusions": Policy("reads", "scans.Scan[Found]", _SCAN),
     "rules": Policy("reads", "rules.RuleList rules.Decided", "action=list"),
-    "init": Policy("asks", "init.Initialised"),
+    **dict.fromkeys(("ready", "issue_list", "spec_list", "issue_show", "spec_show"), Policy("reads", "", _TRACKED)),
+    **dict.fromkeys(("issue_create", "issue_update", "issue_close", "link"), Policy("works", "", _TRACKED)),
+    **dict.fromkeys(("spec_create", "spec_update", "feedback_add", "feedback_dismiss"), Policy("works", "", _TRACKED)),
+    "feedback_list": Policy("reads", "", _TRACKED),
+    "sync": Policy("works"),
+    "execution_start": Policy(
+        "works",
+        "",
+        "id ready spec parallel prompt template fresh execute agent=sonarremedy",
+        previews=True,
+        settings="loads",
+    ),
+    "execution_sync": Policy("asks", "", "id mode include_uncommitted into", previews=True, destructive=True),
+    "execution_stop": Policy("works", "", "id"),
+    **dict.fromkeys(
+        ("execution_list", "execution_show", "execution_logs", "execution_changes"),
+        Policy("reads", "", "id issue status raw file diff"),
+    ),
+    "init": Policy("asks", "init.Initialised init.TrackerSetUp"),
     "doctor": Policy("reads", "doctor.Examined"),
     "check": Policy("reads", "doctor.Examined init.Pushable"),
-    "config": Policy("reads", "config.Configuration", "action=list action=get key"),
+    "config": Policy("reads", "config.Configuration", "action=list action=show action=get key"),
     "detect_checks": Policy("works", "detect.Detected", "execute"),
     "state": Policy("asks", "carrying.Exported carrying.Imported", destructive=True),
     "projects": Policy("reads", "projects.ProjectList"),

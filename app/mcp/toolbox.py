@@ -25,6 +25,7 @@ from .results import Held
 from .reviewing import fixes_to_approve
 from .runs import Recovery, advice_on
 from .tasks import Task, folder_for, forget_old_tasks, tasks_of
+from .tracker import TRACKER_TOOLS, call_tracker_tool, tracker_tools
 
 _USUAL_WAIT = 45
 """Many clients give a call 60 seconds."""
@@ -46,12 +47,16 @@ class Toolbox:
         forget_old_tasks()
 
     def described(self) -> list[types.Tool]:
-        return described(self._commands.values())
+        return [*described(self._commands.values()), *tracker_tools()]
 
     def paged(self, tool: str, result: Json) -> Json:
+        if tool in ("show_issue", "show_spec", "upsert_issue", "upsert_spec"):
+            return result  # An assistant edits the text that it is shown, so none of it may be cut.
         return self._pages.first(result, _LARGEST_JOB) if tool == f"{PREFIX}jobs" else self._pages.first(result)
 
     def call(self, call: Call, tool: str, given: Json) -> Reply:
+        if tool in TRACKER_TOOLS:
+            return self._pages.at(str(given["cursor"])) if "cursor" in given else call_tracker_tool(tool, given)
         name = tool.removeprefix(PREFIX)
         if name == tool or name not in (*OWN_TOOLS, *self._commands):
             raise UsageError(f"There is no tool {tool[:80]}. The server offers every command with `--tools all`.")

@@ -7,12 +7,15 @@ from pydantic import BaseModel
 
 from ...core.errors import UserError
 from ...core.settings import Settings
+from ...core.tasks.execution import Chain, keeping_ref
 from ...tools.git.publish import withdraw
+from ...tools.git.workspace import Workspace
 from ...tools.git.worktree import remove_folder
 from ...tools.processes.run import end_orphans
 from ...tools.queue.database import FILE_NAME
 from ...tools.queue.folder import Busy
-from ...tools.queue.store import EVERY_KIND, FOLLOWED, Store, dismissals, runs
+from ...tools.queue.store import EVERY_KIND, Store, dismissals, runs
+from .executions.cleaning import reason_to_keep
 from .place import Place
 from .runs import worktree_of
 from .step_files import queue_folders, remove_step_files
@@ -45,7 +48,7 @@ def clean(place: Place, execute: bool, force: bool = False, run: str | None = No
             remove_step_files(place.state.path)
         return Cleaned(executed=execute, runs=cleaned)
     with closing(place.state.open()) as database, place.state.locked():
-        for each in [place.pick(database, run, FOLLOWED)] if run else filter(place.owns, runs(database, FOLLOWED)):
+        for each in [place.pick(database, run, EVERY_KIND)] if run else filter(place.owns, runs(database, EVERY_KIND)):
             if each.lock and place.state.busy(each.lock):
                 raise Busy(f"Run {each.id} is at work, so it was not removed. Wait for it, or stop it.")
             store = Store(database, each)
@@ -91,7 +94,9 @@ def sqlite_files(database: Path) -> list[Path]:
 def _unlanded(place: Place, store: Store) -> int:
     states, published = store.fix_states(), store.run.published
     merged = bool(published) and place.checkout.contains(published)
-    if store.run.kind != "recovery":
+    if store.run.kind == "execution":
+        return int(bool(reason_to_keep(place, store, store.task(Chain))))
+    if store.run.kind == "bugfix":
         return int(not (merged or store.run.landed or (store.run.status == "impossible" and not published)))
     return states.get("parked", 0) + states.get("staged", 0) + (0 if merged else states.get("proven", 0))
 
@@ -116,6 +121,10 @@ def discard(place: Place, store: Store) -> None:
     """Hold the state's lock."""
     run = store.run
     _remove_worktree(place, store)
+    if run.kind == "execution":
+        place.checkout.git.run("update-ref", "-d", keeping_ref(run.id))
+        if (workspace := store.task(Chain).workspace) and Workspace(Path(workspace)).owner:
+            remove_folder(Path(workspace))
     withdraw(place.checkout, run.branch, run.published)
     remove_folder(place.state.job_folder(run.id))
     for log in place.state.path.glob(f"logs/{run.id}-*.log"):

@@ -16,8 +16,10 @@ from ...tools.config import SETTING_KEYS, read_config
 from ...tools.projects import project_for
 from ...tools.queue.folder import StateFolder
 from ...tools.textfile import read_text, replace_text
+from ...tools.tracker.folder import TrackerFolder
 from .place import Place
 from .projects import checked
+from .tracker.configuring import is_tracker_key, set_tracker_setting, tracker_settings
 
 _FILE = "config.toml"
 
@@ -50,13 +52,25 @@ def show_config(place: Place, key: str | None = None, project: str | None = None
         for each, value in Settings().model_dump(mode="json", include={*SETTING_KEYS, "copy_paths"}).items()
     }
     found |= {each: (value, source) for source, values in layers for each, value in values.items()}
-    return Configuration(
-        file=str(file), settings=[_described(each, *found[each]) for each in ([_known(key)] if key else found)]
-    )
+    tracker = TrackerFolder.near(place.checkout.project)
+    own = [
+        Setting(key=k, value=_withheld(v), source=s)
+        for k, (v, s) in (tracker_settings(tracker) if tracker else {}).items()
+    ]
+    if key and is_tracker_key(key):
+        folder = TrackerFolder.find(place.checkout.project)
+        if not (named := [each for each in own if f"{each.key}.".startswith(f"{key}.")]):
+            raise UsageError(f"`{key}` is not set. `sonarremedy config` lists the settings.")
+        return Configuration(file=str(folder.path), settings=named)
+    settings = [_described(each, *found[each]) for each in ([_known(key)] if key else found)]
+    return Configuration(file=str(file), settings=settings if key else settings + own)
 
 
 def set_config(place: Place, key: str, values: Sequence[str], project: str | None = None) -> Configuration:
     """With no values, the setting is removed. Comments and other settings stay."""
+    if is_tracker_key(key):
+        set_tracker_setting(tracker := TrackerFolder.find(place.checkout.project), key, values)
+        return show_config(place, key, project) if values else Configuration(file=str(tracker.path), settings=[])
     folder = StateFolder(place.checkout)
     file, name = folder.path / _FILE, key.replace("-", "_")
     if not file.resolve().is_relative_to(place.checkout.root):

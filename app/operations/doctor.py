@@ -15,6 +15,7 @@ from ...tools.config import load_settings
 from . import doctor_connections, doctor_project, doctor_queue, doctor_setup
 from .place import Place
 from .sonar_settings import with_sonar_defaults
+from .tracker.upkeep import diagnose
 
 Connection = Literal["model", "sonar"]
 
@@ -59,6 +60,7 @@ def doctor(asked: Examination) -> Examined:
     found += _tried("project", lambda: doctor_project.project(place, asked.project))
     found += _tried("project_collisions", doctor_project.collisions)
     found += _tried("remote_credentials", lambda: doctor_project.remote_credentials(place))
+    found += _tried("tracker", lambda: diagnose(place.checkout.project, asked.fix))
     found += _tried("queue", lambda: doctor_queue.queue(place, bool(asked.state), asked.project, asked.fix))
     return Examined.of(found + _tried("settings", lambda: _with_settings(place, asked)))
 

@@ -18,6 +18,7 @@ from ...tools.processes.environment import inherited
 from ...tools.processes.run import run_process
 from ...tools.queue.folder import StateFolder
 from .place import Place
+from .tracker.upkeep import init_tracker
 from .watcher import Watcher
 
 _GATE_SECONDS = 3600
@@ -44,6 +45,10 @@ class Initialised(BaseModel):
     gate: list[str]
     """The commands that run before a push."""
     notes: list[str]
+
+
+class TrackerSetUp(BaseModel):
+    files: list[WrittenFile]
 
 
 class Pushable(BaseModel):
@@ -76,6 +81,13 @@ def init(place: Place, editors: Sequence[EditorName] = ()) -> Initialised:
         gate=list(map(command_line, commands)),
         notes=[" ".join(hook_obstacle(gate))] * (state in ("foreign", "shared")) + _program_notes(),
     )
+
+
+def init_with_tracker(place: Place, editors: Sequence[EditorName] = ()) -> TrackerSetUp:
+    """Only the editors that are named are wired too."""
+    written = init_tracker(place.checkout.project).items()
+    files = [WrittenFile(path=path, action="created" if new else "updated") for path, new in written]
+    return TrackerSetUp(files=files + (wire_editors(place, editors)[1] if editors else []))
 
 
 def wire_editors(place: Place, editors: Sequence[EditorName] = ()) -> tuple[list[EditorName], list[WrittenFile]]:

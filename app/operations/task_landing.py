@@ -2,48 +2,37 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 
 from ...agents.tasks.handover import proven_on
-from ...core.errors import UserError
+from ...core.errors import Blocked, UserError
 from ...core.messages import RUN_TRAILER, check_template, filled
+from ...core.tasks.execution import is_trackers
 from ...tools.git.landing import Landing
 from ...tools.processes.run import end_orphans
 from ...tools.queue.store import Store
 from .engine import session_of
-from .land import Landed, Mode, require_clean
+from .land import Mode, require_clean
 from .place import Place
 from .watcher import Watcher
 
 
-def land_task(
-    place: Place, store: Store, tip: str, mode: Mode, execute: bool, watcher: Watcher, template: str | None = None
-) -> Landed:
+def land_commits(
+    place: Place, store: Store, commits: Sequence[str], mode: Mode, watcher: Watcher, template: str | None
+) -> str | None:
+    """Gives a ref to the user's commit before, or None if their branch has it all already."""
     run, checkout = store.run, place.checkout
     check_template(template or "")
-    if not checkout.git.commit_of(tip):
-        raise UserError(f"The commits of run {run.id} are no longer in this repository. Start it again with --fresh.")
-    files, landing = checkout.git.differing(run.base, tip), Landing(checkout, run.id)
-    result = Landed(
-        run=run.id,
-        executed=execute,
-        mode=mode,
-        branch=checkout.branch(),
-        commits=int(checkout.git.text("rev-list", "--count", f"{run.base}..{tip}")),
-        findings=0,
-        files=files,
-        replay=checkout.head() != run.base,
-        parked=0,
-        next=None,
-    )
-    if not execute:
-        require_clean(landing, files)
-        return result
+    touched = {path for commit in commits for path in checkout.git.differing(f"{commit}^", commit)}
+    files, landing = sorted(path for path in touched if not is_trackers(path)), Landing(checkout, run.id)
     with place.state.locked(run.lock), session_of(place, store, watcher) as session:
         landing.undo_unfinished(f"{RUN_TRAILER}: {run.id}")
         require_clean(landing, files)
         head = checkout.head()
         try:
-            steps = asyncio.run(proven_on(session, tip, head))
+            steps = asyncio.run(proven_on(session, commits, head))
+        except Blocked as blocked:
+            raise UserError(f"Nothing was landed. {blocked}") from None
         finally:
             end_orphans(session.worktree.path)
         if checkout.head() != head:
@@ -57,7 +46,7 @@ def land_task(
                 landing.commit([(commit, _worded(text, template, run.id, files)) for commit, text in steps])
         run.landed = True
         store.save_run()
-    return result.model_copy(update={"back": landing.back if steps else None, "commits": len(steps)})
+    return landing.back if steps else None
 
 
 def _squashed(messages: list[str]) -> str:

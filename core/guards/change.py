@@ -7,7 +7,7 @@ from ..finding import Finding
 from ..fix import Origin
 from ..rule import Rule
 
-JobKind = Literal["fix", "coverage", "duplication", "bugfix"]
+JobKind = Literal["fix", "coverage", "duplication", "bugfix", "execution"]
 
 
 @dataclass(frozen=True)

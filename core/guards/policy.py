@@ -66,10 +66,14 @@ class Policy:
 
 _FIX = Policy(frozenset(GUARDS) - {"only-tests"}, frozenset(RISKS))
 
+# A bug fix changes behaviour on purpose, and a comment on the faulty code may go with it.
+_BUGFIX = Policy(_FIX.guards - {"comments", "bounds"}, _FIX.risks - {"behaviour", "flow", "new-import"})
+
 POLICIES: dict[JobKind, Policy] = {
     "fix": _FIX,
     "duplication": Policy(_FIX.guards, _FIX.risks, frozenset({"structure", "copies"})),
     "coverage": Policy(frozenset(GUARDS) - {"emptied", "import", "bounds", "twin"}, frozenset({"confidence"})),
-    # A bug fix changes behaviour on purpose, and a comment on the faulty code may go with it.
-    "bugfix": Policy(_FIX.guards - {"comments", "bounds"}, _FIX.risks - {"behaviour", "flow", "new-import"}),
+    "bugfix": _BUGFIX,
+    # An issue may ask for anything, so only what cheats or breaks is refused.
+    "execution": Policy(_BUGFIX.guards - {"reformat", "emptied", "import", "twin"}, _BUGFIX.risks),
 }

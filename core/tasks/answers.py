@@ -116,6 +116,13 @@ class Development(Stewarded):
     }
 
 
+class Implementation(Form):
+    summary: Text
+    edits: tuple[Edit, ...] = ()
+    delete: tuple[RepositoryPath, ...] = ()
+    example: ClassVar = {"summary": "<what you changed>", "edits": [_EDIT], "delete": []}
+
+
 class Triage(Form):
     cause: Literal["fix", "wrong_assertion"]
     reason: Text

@@ -46,6 +46,10 @@ class Bug(Task):
     report: str = ""
     issue_url: str = ""
     issue: int = 0
+    tracked: str = ""
+    """Its id in the tracker."""
+    told: str = ""
+    """The status that it was last given there."""
     local: bool = False
     file_failures: bool = False
     diagnosis: Diagnosis | None = None
@@ -85,7 +89,9 @@ class Bug(Task):
 
     @property
     def subject(self) -> str:
-        return harmless(f"fix: {one_line(self.title, 72)}") + f" (#{self.issue})" * bool(self.issue)
+        return harmless(f"fix: {one_line(self.title, 72)}") + (
+            f" (#{self.issue})" if self.issue else f" ({self.tracked})" * bool(self.tracked)
+        )
 
 
 def harmless(text: str) -> str:

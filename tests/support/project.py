@@ -83,7 +83,13 @@ class Project:
         return (self.root / path).read_bytes().decode()
 
     def cli(self, command, *words):
-        return cli(command, "--repo", self.root, *words)
+        return cli(*command.split(), "--repo", self.root, *words)
+
+    def json(self, command, *words):
+        """Of a command that must succeed."""
+        result = self.cli(command, *words, "--json")
+        assert result.code == 0, result
+        return result.json
 
     def recover(self, *words, check=CHECK):
         return self.cli("recover", "--check", check, "--execute", "--json", *words)

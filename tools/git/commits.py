@@ -8,13 +8,15 @@ from .command import Git
 
 AUTHOR_NAME = "SonarRemedy"
 AUTHOR_EMAIL = "sonarremedy@localhost"
+AS_OURSELVES = {"user.name": AUTHOR_NAME, "user.email": AUTHOR_EMAIL, "commit.gpgSign": "false"}
 
 
 @dataclass(frozen=True)
 class File:
     path: str
     mode: str
-    content: bytes
+    content: bytes | None
+    """None deletes it."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,10 @@ def write_commits(git: Git, branch: str, parent: str, commits: Sequence[Commit])
         )
         stream += [header.encode(), _data(commit.message.encode(errors="replace"))]
         for file in commit.files:
-            stream += [b"M %s inline %s\n" % (file.mode.encode(), _quoted(file.path)), _data(file.content)]
+            if file.content is None:
+                stream.append(b"D %s\n" % _quoted(file.path))
+            else:
+                stream += [b"M %s inline %s\n" % (file.mode.encode(), _quoted(file.path)), _data(file.content)]
         stream.append(f"\nget-mark :{mark}\n".encode())
     return git.run("fast-import", "--quiet", "--force", feed=b"".join([*stream, b"done\n"])).decode().split()
 

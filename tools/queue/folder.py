@@ -13,11 +13,12 @@ from .database import FILE_NAME, Database
 OWN_FOLDER = ".sonarremedy"
 PROMPT_TEMPLATE = "fix-prompt.md.jinja"
 CONVENTIONS = "conventions"
+PROMPTS = "prompts"
 LESSONS = "lessons"
 PULL_REQUESTS = "pull-requests"
 COMMENT_LOCK = "comment.lock"
 _SHARED = ("config.toml", "rules.json", "checks.json", PROMPT_TEMPLATE)
-_SHARED_FOLDERS = [f"{folder}/{below}" for folder in ("skills", CONVENTIONS, LESSONS) for below in ("", "**")]
+_SHARED_FOLDERS = [f"{folder}/{below}" for folder in ("skills", CONVENTIONS, LESSONS, PROMPTS) for below in ("", "**")]
 IGNORED = "*\n" + "".join(f"!{name}\n" for name in (*_SHARED, *_SHARED_FOLDERS))
 
 

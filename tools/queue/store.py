@@ -197,10 +197,14 @@ class Store:
         rows = self.database.rows(sql, self.run.id, f"%{finding}%")
         return [Event(at, kind, tuple(findings.split()), text) for at, kind, findings, text in rows]
 
+    def texts(self, kind: str, start: int = 0) -> list[tuple[float, str]]:
+        """The events of one kind, each with its time."""
+        sql = "SELECT at, text FROM events WHERE run = ? AND kind = ? ORDER BY at LIMIT ? OFFSET ?"
+        return self.database.rows(sql, self.run.id, kind, 2**62, start)
+
     def approved(self) -> set[str]:
         """The fixes that a person approved."""
-        sql = "SELECT text FROM events WHERE run = ? AND kind = 'approved'"
-        return {fix for (fix,) in self.database.rows(sql, self.run.id)}
+        return {fix for _, fix in self.texts("approved")}
 
     def refusals(self) -> dict[str, int]:
         """How many edits each step of the proof refused."""

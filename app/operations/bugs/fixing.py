@@ -5,13 +5,15 @@ import re
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from ....agents.bugfix.commenting import post_comments
+from ....agents.bugfix.commenting import post_comments, tell_tracker
 from ....agents.bugfix.desk import BugDesk
+from ....agents.execution.briefing import context_of
 from ....core.errors import UsageError, UserError
 from ....core.fix import short_id
 from ....core.run import Run
 from ....core.settings import Settings
 from ....core.tasks.bug import LONGEST_REPORT, Bug, Destination
+from ....core.tracker.rows import ID
 from ....core.wording import one_line
 from ....tools.hosting.github import connect
 from ....tools.hosting.locating import issue_at
@@ -20,6 +22,8 @@ from ....tools.processes.environment import Secrets
 from ....tools.processes.run import end_orphans
 from ....tools.queue.database import Database
 from ....tools.queue.store import Store, runs
+from ....tools.tracker.folder import TrackerFolder
+from ....tools.tracker.reading import opened
 from ..detect import no_checks_advice
 from ..engine import session_of
 from ..place import Place
@@ -46,7 +50,7 @@ def plan_bugfix(place: Place, reported: Reported, request: Request, watcher: Wat
         with place.store(request.run, ("bugfix",)) as store:
             bug = store.task(Bug)
     else:
-        bug = _read_report(reported, settings, watcher)
+        bug = _read_report(place, reported, settings, watcher)
     model = ", ".join(settings.models) or "none is named, so each role waits for an outside agent"
     notes = [f"Checks: {'; '.join(settings.check)}", f"Model: {model}"]
     notes += ["Each phase posts a comment on the issue."] * bool(bug.issue)
@@ -86,6 +90,7 @@ def advance_bug(place: Place, store: Store, bug: Bug, watcher: Watcher) -> None:
         for text in remarks(place, run) if not bug.steps else ():
             session.note(text)
         post_comments(desk)
+        tell_tracker(desk)
         if bug.stopped or bug.phase == "done":
             return desk.save()
         run.status, run.message, run.obstacle = "running", "", False
@@ -128,7 +133,7 @@ def _run_for(
 
     if run := known():
         return run
-    bug = _read_report(reported, settings, watcher)
+    bug = _read_report(place, reported, settings, watcher)
     with database.transaction():
         if not (run := known()):
             run = new_run(place, database, key, "bugfix")
@@ -137,13 +142,34 @@ def _run_for(
     return run
 
 
+def _is_tracked(place: Place, text: str) -> bool:
+    """What has the look of an id is never taken for a description."""
+    if re.fullmatch(r"[is]-[0-9a-z]{4,8}(\.\d+)?|(ISSUE|SPEC)-\d+", text):
+        return True
+    if not ID.fullmatch(text) or not TrackerFolder.near(place.checkout.project):
+        return False
+    with opened(place.checkout.project) as tracker:
+        return bool(tracker.find(text))
+
+
 def _address(text: str) -> str:
     """Without what a browser adds. Empty if the text is no address."""
     return re.split(r"[?#]", text.strip())[0].rstrip("/") if re.fullmatch(r"\s*https?://\S+\s*", text) else ""
 
 
-def _read_report(reported: Reported, settings: Settings, watcher: Watcher) -> Bug:
+def _read_report(place: Place, reported: Reported, settings: Settings, watcher: Watcher) -> Bug:
     text, number = reported.text.strip(), 0
+    tracked = text if _is_tracked(place, text) else ""
+    if tracked:
+        with opened(place.checkout.project) as tracker:
+            known = context_of(tracker, tracked)
+        parts: list[object] = [
+            known["issue"]["title"],
+            known["issue"]["content"],
+            *(each["content"] for each in known["feedback"]),
+        ]
+        parts += [f"Spec {spec['id']}: {spec['title']}\n{spec['content']}" for spec in known["specs"]]
+        text = "\n\n".join(str(part) for part in parts if part)[:LONGEST_REPORT]
     if address := _address(text):
         location, number = issue_at(address, settings)
         with closing(connect(location, settings, watcher.say)) as github:
@@ -155,5 +181,5 @@ def _read_report(reported: Reported, settings: Settings, watcher: Watcher) -> Bu
     lines = text.splitlines() or [address]
     # A pasted Python traceback has its error last.
     title = one_line(lines[-1] if lines[0].startswith("Traceback (") else lines[0], 120)
-    bug = Bug(title, "investigator", report=text, issue_url=address, issue=number)
+    bug = Bug(title, "investigator", report=text, issue_url=address, issue=number, tracked=tracked)
     return replace(bug, local=reported.local, file_failures=reported.file_failures)

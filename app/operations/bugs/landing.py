@@ -1,12 +1,14 @@
 """Brings a bug's fix into the user's branch, by rebase."""
 
+from ....agents.bugfix.commenting import tell_tracker
 from ....agents.bugfix.desk import BugDesk
 from ....core.errors import UserError
 from ....core.tasks.bug import Bug
+from ....tools.git.landing import Landing
 from ..engine import session_of
-from ..land import Landed, Mode, require_branch
+from ..land import Landed, Mode, require_branch, require_clean
 from ..place import Place
-from ..task_landing import land_task
+from ..task_landing import land_commits
 from ..watcher import Watcher
 from .standing import standing_of
 
@@ -21,12 +23,31 @@ def land_bug(
         if bug.phase != "done":
             raise UserError(f"Run {run} has nothing to land. {standing.message} Next: {standing.next}")
         require_branch(place, store, into)
-        landed = land_task(place, store, bug.tip, mode, execute, watcher, template)
-        if execute:
-            with session_of(place, store, watcher) as session:
-                BugDesk(session, bug).record_cycle("fixed and merged")
-        if execute and bug.issue:
-            watcher.say(f"{bug.issue_url} stays open, since the fix is only in your own branch.")
+        git, base = place.checkout.git, store.run.base
+        if not git.commit_of(bug.tip):
+            raise UserError(f"The commits of run {run} are no longer in this repository. Start it again with --fresh.")
+        commits, files = git.text("rev-list", "--reverse", f"{base}..{bug.tip}").split(), git.differing(base, bug.tip)
         words = (*(("--into", into) if into else ()), *(("--commit-message", template) if template else ()))
-        again = place.command("land", "--run", run, *words, "--mode", mode, "--execute")
-        return landed.model_copy(update={"findings": 1, "next": None if execute else again})
+        landed = Landed(
+            run=run,
+            executed=execute,
+            mode=mode,
+            branch=place.checkout.branch(),
+            commits=len(commits),
+            findings=1,
+            files=files,
+            replay=place.checkout.head() != base,
+            parked=0,
+            next=None if execute else place.command("land", "--run", run, *words, "--mode", mode, "--execute"),
+        )
+        if not execute:
+            require_clean(Landing(place.checkout, run), files)
+            return landed
+        landed.back = land_commits(place, store, commits, mode, watcher, template)
+        with session_of(place, store, watcher) as session:
+            desk = BugDesk(session, bug)
+            desk.record_cycle("fixed and merged")
+            tell_tracker(desk)
+        if bug.issue:
+            watcher.say(f"{bug.issue_url} stays open, since the fix is only in your own branch.")
+        return landed

@@ -86,7 +86,7 @@ def standing_of(place: Place, store: Store) -> BugStanding:
         message=done if run.status == "done" else run.message,
         notes=run.notes,
         title=bug.title,
-        issue=bug.issue_url or None,
+        issue=bug.issue_url or bug.tracked or None,
         phase=bug.phase,
         question=question,
         jobs=role_jobs(place, store, bug.talk.role if bug.talk else ""),

@@ -1,0 +1,96 @@
+"""Holds an execution's diff to the guards and the checks, whoever made it, and keeps it if it passes."""
+
+from contextlib import closing
+
+from ...core.errors import UserError
+from ...core.guards.testing import is_test_file
+from ...core.tasks.execution import is_trackers, keeping_ref
+from ...core.tasks.limits import is_protected
+from ...core.tasks.task import Stops
+from ...core.tracker.rows import rows_in
+from ...core.wording import count
+from ...tools.findings.placing import Unreadable
+from ...tools.git.command import Git
+from ...tools.git.revision import Revision
+from ..tasks.editing import screen
+from ..tasks.handover import publish_tip
+from ..tasks.observing import require_baseline, try_out
+from ..workplace import open_worktree
+from .desk import ChainDesk
+
+
+async def prove(desk: ChainDesk) -> str:
+    chain, session, settings = desk.task, desk.session, desk.session.settings
+    changed = session.checkout.git.differing(chain.tip, chain.candidate)
+    paths = chain.last.files_changed = [path for path in changed if not is_trackers(path)]
+    if not (paths if chain.mode == "local" else changed):
+        raise Stops("Nothing was changed.")
+    objections = _screened(desk, changed)
+    if paths and not objections:
+        await open_worktree(session)
+        await require_baseline(desk, paths)
+        session.worktree.move_to(chain.candidate)
+        objections = (await try_out(session, chain.baseline, (*settings.check, *settings.final_check), paths)).told()
+    if not objections:
+        desk.record(
+            "integrator", "PASS", f"The guards and the checks pass, on {count(len(paths), 'file')}.", paths, chain.risks
+        )
+        return "delivery"
+    if chain.last.agent_type == "sonarremedy":
+        desk.send_back("integrator", "REFUSED", objections)
+        return "developer"
+    chain.objections = objections
+    desk.record("integrator", "REFUSED", objections[0].partition("\n")[0], paths, objections)
+    raise Stops(f"The change is refused, and stays uncommitted in {desk.workspace.path}. {objections[0]}")
+
+
+def _screened(desk: ChainDesk, changed: list[str]) -> list[str]:
+    chain, git = desk.task, desk.session.checkout.git
+    objections, chain.risks, texts = list[str](), [], dict[str, tuple[bytes, bytes]]()
+    with closing(Revision(git, chain.tip)) as old, closing(Revision(git, chain.candidate)) as new:
+        moved = {blob.sha for path in changed if (blob := new.paths.get(path))}
+        for path in changed:
+            if is_trackers(path):
+                objections += _damage(git, new, path)
+            elif is_protected(path) and not path.endswith(".gitignore"):
+                objections.append(f"{path} may not change: it sets up CI, git or the checks.")
+            elif path in new.paths:
+                try:
+                    texts[path] = (old.read(path) if path in old.paths else b"", new.read(path))
+                except Unreadable as error:
+                    chain.risks.append(f"{path} is not guarded, since {error}")
+            elif git.ask("ls-tree", chain.candidate, "--", path) and not any(
+                p.startswith(f"{path}/") for p in new.paths
+            ):
+                objections.append(f"{path} is a link or a submodule, which no check here can vouch for.")
+            elif is_test_file(path) and path in old.paths and old.paths[path].sha not in moved:
+                objections.append(f"The test file {path} is deleted. Keep every test.")
+    refused, risks = screen({path: pair for path, pair in texts.items() if pair[0] != pair[1]}, "execution")
+    chain.risks += risks
+    return objections + refused
+
+
+def _damage(git: Git, revision: Revision, path: str) -> list[str]:
+    try:
+        if path.endswith(".jsonl") and path in revision.paths:
+            rows_in(git.run("cat-file", "blob", revision.paths[path].sha), path)
+    except UserError as error:
+        return [str(error)]
+    return []
+
+
+async def keep(desk: ChainDesk) -> str:
+    chain, session, workspace = desk.task, desk.session, desk.workspace
+    if chain.last.agent_type == "sonarremedy" and workspace.exists:
+        workspace.advance(chain.start, chain.candidate)
+    session.checkout.git.run("update-ref", keeping_ref(session.run.id), chain.candidate)
+    if chain.mode == "worktree":
+        if workspace.exists:
+            workspace.git.run("reset", "--quiet", "--mixed", chain.candidate)
+        if chain.branched:
+            session.worktree.open(chain.candidate)
+            publish_tip(session)
+        chain.commits.append(chain.candidate)
+    chain.tip = chain.last.after_commit = chain.candidate
+    chain.objections = []
+    return "done"

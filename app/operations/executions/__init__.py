@@ -1,0 +1,1 @@
+"""Executions: starting them, alone or as a workflow, looking at them, syncing them and cleaning up."""

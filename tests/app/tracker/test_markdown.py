@@ -1,0 +1,109 @@
+import subprocess
+import sys
+import time
+
+import pytest
+
+from support.tracking import ISSUES, issue, page_of, ready, shown, spec
+
+SAVED = {
+    "plain": lambda text: text.encode(),
+    "Notepad": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "no last newline": lambda text: text.rstrip().encode(),
+    "blank lines": lambda text: ("\n" + text.replace("---\n", "--- \n\n", 2) + "\n\n").encode(),
+}
+
+
+def rewrite(project, name, old, new):
+    file = page_of(project, name)
+    file.write_text(file.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize("editor", SAVED)
+def test_a_new_file_reads_the_same_however_it_was_saved(tracked, editor):
+    wish = spec(tracked, "Wish")
+    text = f"---\ntitle: no\npriority: 1\ntags: b, a\naliases: [x]\n---\nCafé, for [[{wish}]].\n\n---\nMore\n"
+    tracked.write({".sudocode/issues/note.md": SAVED[editor](text)})
+    [name] = tracked.json("sync")["imported"]
+    seen = shown(tracked, name)
+    assert (seen["title"], seen["priority"], seen["tags"]) == ("no", 1, ["a", "b"])
+    assert seen["content"] == f"Café, for [[{wish}]].\n\n---\nMore" and seen["links"][0]["id"] == wish
+    assert name in tracked.read(".sudocode/issues/note.md") and "aliases" in tracked.read(".sudocode/issues/note.md")
+    assert not any(tracked.json("sync").values())
+
+
+def test_edits_on_both_sides_are_merged_and_a_clash_is_kept(tracked):
+    name = issue(tracked, "Work", "-d", "one\ntwo\nthree")
+    rewrite(tracked, name, "one", "ONE")
+    tracked.json("issue update", name, "-p", "0")
+    assert shown(tracked, name)["content"] == "ONE\ntwo\nthree" and "priority: 0" in page_of(tracked, name).read_text()
+    rewrite(tracked, name, "three", "mine")
+    tracked.write({ISSUES: tracked.read(ISSUES).replace("three", "pulled")})
+    assert tracked.json("sync")["conflicts"] == [name]
+    assert {"mine", "pulled"} <= set(shown(tracked, name)["content"].split()) and "pulled" in page_of(
+        tracked, name
+    ).read_text()
+
+
+@pytest.mark.parametrize(
+    ("content", "error"),
+    [
+        (b"---\ntitle: a: b\n---\n", "not YAML"),
+        (b"---\npriority: 9\n---\n", "A priority runs"),
+        ("# é".encode("utf-16"), "UTF-8"),
+        (b"", "empty"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_left_with_its_row(tracked, content, error):
+    tracked.json("config set", "sourceOfTruth", "markdown")
+    file = page_of(tracked, issue(tracked, "Work"))
+    before = tracked.read(ISSUES)
+    file.write_bytes(content)
+    result = tracked.cli("sync")
+    assert result.code == 1 and error in result.out and file.name in result.out
+    assert (tracked.read(ISSUES), file.read_bytes()) == (before, content)
+
+
+def test_the_source_of_truth_decides_what_a_missing_file_means(tracked):
+    name, other = issue(tracked, "Work"), issue(tracked, "Other")
+    page_of(tracked, name).unlink()
+    assert len(tracked.json("sync")["written"]) == 1
+    tracked.json("config set", "sourceOfTruth", "markdown")
+    assert f"{name}_work.md" in tracked.git("status", "-s", "-uall")
+    rewrite(tracked, other, "status: open", "status: closed")
+    page_of(tracked, name).rename(moved := tracked.root / ".sudocode/issues/moved.md")
+    assert ready(tracked) == [name]
+    moved.unlink()
+    assert ready(tracked) == [] and name not in tracked.read(ISSUES)
+
+
+def test_a_row_that_a_pull_removes_takes_only_an_unedited_file_along(tracked):
+    gone, edited = issue(tracked, "Gone"), issue(tracked, "Edited")
+    rewrite(tracked, edited, "title: Edited", "title: Still wanted")
+    tracked.write({ISSUES: ""})
+    assert tracked.json("sync")["deleted"] == [gone] and shown(tracked, edited)["title"] == "Still wanted"
+
+
+def test_a_copied_file_and_a_first_sync_overwrite_nothing(tracked):
+    name = issue(tracked, "Work")
+    copy = tracked.root / ".sudocode/issues/z.md"
+    copy.write_text(page_of(tracked, name).read_text() + "Copy")
+    assert "both have the id" in tracked.cli("sync").out and shown(tracked, name)["content"] == ""
+    page_of(tracked, name).unlink()
+    next(tracked.root.glob(".sudocode/sonarremedy/markdown*")).unlink()
+    [note] = tracked.json("sync")["notes"]
+    assert tracked.read(note.rpartition("kept as ")[2]).endswith("Copy") and "Copy" not in copy.read_text()
+
+
+@pytest.mark.slow
+def test_a_watch_takes_edits_in_and_outlives_a_fault(tracked):
+    command = [sys.executable, "-m", "sonarremedy.app", "sync", "--watch"]
+    tracked.write({".sudocode/issues/a.md": "---\ntitle: [\n---\n"})
+    with subprocess.Popen(command, cwd=tracked.root, stdout=subprocess.PIPE, text=True) as watch:
+        try:
+            assert "not YAML" in watch.stdout.readline()
+            time.sleep(0.1)
+            tracked.write({".sudocode/issues/a.md": "# Mended\n"})
+            assert any("took in" in line for line in watch.stdout) and "Mended" in tracked.read(ISSUES)
+        finally:
+            watch.kill()
