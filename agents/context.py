@@ -12,6 +12,7 @@ from ..core.guards.testing import is_test_file
 from ..core.proposal import Need
 from ..core.syntax.languages import language_of
 from ..core.syntax.regions import definitions
+from ..core.syntax.source import parse
 from .briefing import shareable
 from .session import Session
 
@@ -68,6 +69,10 @@ def _search(session: Session, near: str, need: Need) -> Iterator[tuple[str, rang
     name = next(reversed(re.findall(r"[^\W\d][\w$]*", need.target.partition("(")[0])), "")
     paths, suffix = files_holding(session, "-w", "-e", name) if name else [], PurePosixPath(near).suffix
     paths.sort(key=lambda path: (path != near, not path.endswith(suffix), name.lower() not in path.lower()))
+    qualifier = re.findall(r"[^\W\d][\w$]*", need.target.partition("(")[0])[-2:-1]
+    if need.kind == "definition" and qualifier and (own := _members(session, paths, qualifier[0], name)):
+        yield from own
+        return
     use = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()))
     for path in paths[:FILES_SEARCHED]:
         document = session.ledger.tip(path)
@@ -80,7 +85,21 @@ def _search(session: Session, near: str, need: Need) -> Iterator[tuple[str, rang
                 yield path, range(max(1, line - 3), line + 4)
 
 
+def _members(session: Session, paths: Sequence[str], owner: str, name: str) -> list[tuple[str, range]]:
+    """The definitions that lie in a class or a file of that name."""
+    found: list[tuple[str, range]] = []
+    for path in paths[:FILES_SEARCHED]:
+        body = session.ledger.tip(path).body
+        for lines in definitions(path, body, name) if (source := parse(path, body)) else ():
+            inside = source and owner in source.symbol_at(lines.stop - 1).split(".")
+            found += [(path, lines)] if inside or owner == PurePosixPath(path).stem else []
+    return found
+
+
 def served_lines(session: Session, path: str, lines: range) -> Served:
     document = session.ledger.tip(path)
-    code = shareable(session, path, excerpt(document, lines))[:_LONGEST_EXCERPT]
+    code = shareable(session, path, excerpt(document, lines))
+    if len(code) > _LONGEST_EXCERPT:
+        code = code[:_LONGEST_EXCERPT]
+        code += f"\n[cut at line {lines.start + code.count(chr(10))}; ask for further lines if you need them]"
     return Served(f"{path}, from line {lines.start}", code)

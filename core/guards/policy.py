@@ -67,7 +67,7 @@ class Policy:
 _FIX = Policy(frozenset(GUARDS) - {"only-tests"}, frozenset(RISKS))
 
 # A bug fix changes behaviour on purpose, and a comment on the faulty code may go with it.
-_BUGFIX = Policy(_FIX.guards - {"comments", "bounds"}, _FIX.risks - {"behaviour", "flow", "new-import"})
+_BUGFIX = Policy(_FIX.guards - {"comments", "bounds", "import"}, _FIX.risks - {"behaviour", "flow", "new-import"})
 
 POLICIES: dict[JobKind, Policy] = {
     "fix": _FIX,
@@ -75,5 +75,5 @@ POLICIES: dict[JobKind, Policy] = {
     "coverage": Policy(frozenset(GUARDS) - {"emptied", "import", "bounds", "twin"}, frozenset({"confidence"})),
     "bugfix": _BUGFIX,
     # An issue may ask for anything, so only what cheats or breaks is refused.
-    "execution": Policy(_BUGFIX.guards - {"reformat", "emptied", "import", "twin"}, _BUGFIX.risks),
+    "execution": Policy(_BUGFIX.guards - {"reformat", "emptied", "twin"}, _BUGFIX.risks),
 }

@@ -56,6 +56,13 @@ def test_a_stack_trace_seeds_the_first_round_and_lookups_are_served(case):
     )
 
 
+def test_a_qualified_name_finds_its_own_definition(case):
+    classes = "".join(f"class C{n}:\n    def size(self):\n        return 10{n}\n" for n in range(9))
+    case.project.commit({"sizes.py": classes})
+    case.start(investigator=[{"needs": [{"kind": "definition", "target": "C8.size"}]}, DIAGNOSIS])
+    assert "return 108" in case.asked("investigator")[1] and "return 100" not in case.asked("investigator")[1]
+
+
 @pytest.mark.parametrize(
     ("answer", "refusal"),
     [

@@ -28,6 +28,9 @@ def leaves(group, path=()):
         yield from leaves(command, (*path, name)) if hasattr(command, "commands") else [((*path, name), command)]
 
 
+LEFT_OUT = {"report": ("form", "output"), "sync": ("watch",), "execution_logs": ("follow",)}
+
+
 def test_every_command_is_a_tool_with_its_flags():
     with in_process(None) as assistant:
         tools = assistant.tools()
@@ -40,7 +43,7 @@ def test_every_command_is_a_tool_with_its_flags():
         left = [
             each.name for each in command.params if not offered & {o.lstrip("-").replace("-", "_") for o in each.opts}
         ]
-        assert set(left) <= {"as_json", *(("form", "output") if name == "report" else ())}, name
+        assert set(left) <= {"as_json", *LEFT_OUT.get(name, ())}, name
         assert not {"wait", "cursor"} & {each.name for each in command.params}
     for tool in tools.values():
         Draft202012Validator.check_schema(tool.input_schema)
