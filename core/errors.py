@@ -13,6 +13,14 @@ class UsageError(UserError):
     """Flags or settings that cannot work. Exit code 2."""
 
 
+class Outdated(UserError):
+    """An answer or an edit for a version that is no longer the stored one."""
+
+
+class Unknown(UserError):
+    """Nothing has that id."""
+
+
 class Refused(UserError):
     """A server answered with an error."""
 

@@ -168,3 +168,13 @@ class Answer:
     fixes: tuple[str, ...] = ()
     findings: tuple[str, ...] = ()
     reason: str = ""
+    due: float = 0
+    """Until then it can be taken back, and is not carried out."""
+
+
+@dataclass(frozen=True)
+class Pulse:
+    """What a running process is doing, for any other to show."""
+
+    at: float
+    activity: dict[str, str]

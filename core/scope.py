@@ -26,6 +26,9 @@ def names_path(patterns: tuple[str, ...], path: str, folder: str = "") -> bool:
     )
 
 
+FOR_A_PERSON = "for a person to judge"
+
+
 def set_aside(finding: Finding, rule: Rule, settings: Settings, folder: str) -> tuple[Outcome | None, str]:
     """The outcome of a finding that no worker may take, and why."""
     if finding.unplaced:
@@ -35,7 +38,7 @@ def set_aside(finding: Finding, rule: Rule, settings: Settings, folder: str) -> 
     asked = names_rule(settings.rule, finding.rule)
     if finding.secret or rule.secret or finding.kind == "hotspots":
         what = "a security hotspot" if finding.kind == "hotspots" else "about a secret"
-        return "blocked" if asked or settings.kinds else "skipped", f"{what}: for a person to judge"
+        return "blocked" if asked or settings.kinds else "skipped", f"{what}: {FOR_A_PERSON}"
     if rule.reminder and not asked:
         return "skipped", "a reminder, which an edit would silence and not fix: for a person, unless --rule names it"
     return None, ""

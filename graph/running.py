@@ -6,6 +6,7 @@ from langgraph.types import Command
 
 from ..agents.baseline import baseline_holds
 from ..agents.crew import Crew
+from ..agents.pulse import with_pulse
 from ..agents.session import Session
 from ..agents.workplace import open_worktree
 from ..tools.model.client import ModelUnusable
@@ -20,7 +21,7 @@ async def run_recovery(session: Session, may_spend: bool, unchanged: bool) -> No
     try:
         async with checkpointed(recovery_graph(), session.state.checkpoints, session.run.id) as graph:
             entry = await _way_in(graph, session, crew, unchanged)
-            await graph.ainvoke(entry, context=Roles(session, crew), durability="sync")
+            await with_pulse(session, graph.ainvoke(entry, context=Roles(session, crew), durability="sync"))
     finally:
         session.stopping.set()
         await crew.stop()

@@ -10,6 +10,7 @@ from ...core.wording import one_line
 from ...tools.git.landing import Landing
 from ...tools.git.workspace import Workspace
 from ...tools.queue.store import dump
+from ...tools.tracker.mirror import take_in_markdown
 from ..tasks.desk import Desk
 
 
@@ -25,6 +26,12 @@ class ChainDesk(Desk[Chain]):
         """Brings a commit's objects into the user's repository, which each private clone can read."""
         Landing(self.session.checkout, self.session.run.id).fetch(commit, clone)
         return commit
+
+    def snapshot(self) -> str:
+        """The worktree's files as a commit on the chain's last."""
+        if self.task.mode == "worktree":
+            take_in_markdown(self.workspace.path / self.session.run.folder)
+        return self.take(self.workspace.snapshot(self.task.tip, self.message), self.workspace.path)
 
     @property
     def message(self) -> str:

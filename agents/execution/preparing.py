@@ -23,11 +23,11 @@ async def prepare(desk: ChainDesk) -> str:
         _rest_on(desk, _with_earlier_steps(desk) if chain.beneath else run.base)
     if chain.mode == "worktree" and not workspace.owner:
         await _make_workspace(desk)
-    chain.start = chain.tip if chain.mode == "local" else desk.take(workspace.snapshot(chain.tip), workspace.path)
+    chain.start = chain.tip if chain.mode == "local" else desk.snapshot()
     last.before_commit, last.status = chain.tip, "running"
     desk.hear(Move("user_message", last.prompt))
     if last.agent_type == "person":
-        chain.candidate = desk.take(workspace.snapshot(chain.tip, desk.message), workspace.path)
+        chain.candidate = chain.start
         return "integrator"
     return "developer" if last.agent_type == "sonarremedy" else "coder"
 

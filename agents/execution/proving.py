@@ -1,7 +1,11 @@
 """Holds an execution's diff to the guards and the checks, whoever made it, and keeps it if it passes."""
 
+import posixpath
+import re
 from contextlib import closing
+from pathlib import PureWindowsPath
 
+from ...core.check import Check
 from ...core.errors import UserError
 from ...core.guards.testing import is_test_file
 from ...core.tasks.execution import is_trackers, keeping_ref
@@ -12,11 +16,15 @@ from ...core.wording import count
 from ...tools.findings.placing import Unreadable
 from ...tools.git.command import Git
 from ...tools.git.revision import Revision
+from ...tools.processes.commands import parse_command
 from ..tasks.editing import screen
 from ..tasks.handover import publish_tip
 from ..tasks.observing import require_baseline, try_out
 from ..workplace import open_worktree
 from .desk import ChainDesk
+
+_INTERPRETER = re.compile(r"python[\d.]*|py|node|(?:ba|z)?sh|pwsh|ruby|perl")
+_TRACKED = re.compile(r"\.sudocode/(?:spec|issue)s(?:\.jsonl|/.+\.md)$")
 
 
 async def prove(desk: ChainDesk) -> str:
@@ -51,8 +59,8 @@ def _screened(desk: ChainDesk, changed: list[str]) -> list[str]:
         moved = {blob.sha for path in changed if (blob := new.paths.get(path))}
         for path in changed:
             if is_trackers(path):
-                objections += _damage(git, new, path)
-            elif is_protected(path) and not path.endswith(".gitignore"):
+                objections += _damage(git, new, path) if chain.mode == "worktree" else []
+            elif (is_protected(path) and not path.endswith(".gitignore")) or path in _scripts(desk):
                 objections.append(f"{path} may not change: it sets up CI, git or the checks.")
             elif path in new.paths:
                 try:
@@ -70,7 +78,19 @@ def _screened(desk: ChainDesk, changed: list[str]) -> list[str]:
     return objections + refused
 
 
+def _scripts(desk: ChainDesk) -> set[str]:
+    """The files that the checks run as programs. One that is named as a test has the guards for tests."""
+    session, scripts = desk.session, set[str]()
+    for check in map(Check.parse, (*session.settings.check, *session.settings.final_check)):
+        program, *rest = parse_command(check.command).arguments
+        own = [program, *rest[:1] * bool(_INTERPRETER.fullmatch(PureWindowsPath(program).stem))]
+        scripts.update(posixpath.normpath(posixpath.join(session.run.folder, check.folder, each)) for each in own)
+    return {path for path in scripts if not is_test_file(path)}
+
+
 def _damage(git: Git, revision: Revision, path: str) -> list[str]:
+    if not _TRACKED.search(path):
+        return [f"{path} may not change: of the tracker, only its specs and issues are carried over."]
     try:
         if path.endswith(".jsonl") and path in revision.paths:
             rows_in(git.run("cat-file", "blob", revision.paths[path].sha), path)

@@ -92,5 +92,5 @@ async def run_outside_agent(desk: ChainDesk) -> str:
     last.exit_code, last.summary, last.session_id = ran.code, redact(ran.summary), ran.session or last.session_id
     if ran.error:
         raise Stops(redact(ran.error))
-    chain.candidate = desk.take(workspace.snapshot(chain.tip, desk.message), workspace.path)
+    chain.candidate = desk.snapshot()
     return "integrator"

@@ -84,6 +84,6 @@ class Desk(Generic[Own]):
         store = self.session.store
         self.task.phase, self.task.talk, self.task.question = phase, None, None
         with store.database.transaction():
-            for key in store.answers():
+            for key in store.answers(undue=True):
                 store.end_answer(key)
             self.save()

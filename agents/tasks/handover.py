@@ -61,7 +61,7 @@ async def proven_on(session: Session, commits: Sequence[str], onto: str) -> list
     if conflicts := replay(session, commits, onto):
         raise UserError(f"Nothing was landed, since {', '.join(conflicts)} changed in both. Merge the branch by hand.")
     tip = worktree.head
-    if (paths := git.differing(onto, tip)) and not all(map(is_trackers, git.differing(commits[-1], tip))):
+    if (paths := git.differing(onto, tip)) and git.differing(commits[-1], tip):
         await open_worktree(session, onto)
         baseline = await observe_base(session, paths)
         worktree.move_to(tip)

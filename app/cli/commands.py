@@ -16,6 +16,7 @@ from . import (
     projects,
     recovering,
     scanning,
+    serving,
     setting_up,
     steps,
     team,
@@ -47,7 +48,7 @@ _GROUPS: dict[str, list[Callable[..., object]]] = {
         bugs.lessons,
     ],
     "Tracker": [tracker.ready, tracker.link, tracker.sync],
-    "Serve": [team.serve],
+    "Serve": [serving.serve],
     "Set up": [
         setting_up.init,
         setting_up.doctor,
@@ -182,6 +183,7 @@ for (_name, _help), _own in _TRACKER_GROUPS.items():
     app.add_typer(_inner := _program(), name=_name, help=_help, rich_help_panel="Tracker")
     for _word, _command in _own.items():
         _inner.command(_word, cls=_Command)(_command)
-app.command(hidden=True)(tracker.merge_driver)
+for _command in (tracker.merge_driver, serving.carry_out):
+    app.command(hidden=True)(_command)
 for _command in _STEPS:
     app.command(cls=_Command)(_command)

@@ -135,7 +135,9 @@ def show_landed(result: "Landed") -> None:
 def show_cleaned(result: "Cleaned") -> None:
     verb = "Removed" if result.executed else "Would remove"
     for each in result.runs:
-        if each.kept:
+        if each.kept and each.kind == "execution":
+            line(f"Kept the execution {each.run}, whose work is not synced. --force removes it, with its worktree.")
+        elif each.kept:
             unlanded = count(each.unlanded, "fix")
             line(f"{verb} only the worktree of run {each.run}: it has {unlanded} not landed. --force removes it all.")
         else:

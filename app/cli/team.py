@@ -111,35 +111,3 @@ def metrics(
     place, request = Place.find(repo, state, project), Request(flags, approved=approve_checks_sha256, project=project)
     emit(operation.metrics(place, request, Progress(), since, revision), show_metrics, as_json)
     return 0
-
-
-@with_settings(*_SONAR, *_WORDING, *HOSTING_FLAGS)
-def serve(
-    flags: dict[str, Any],
-    repo: Repo = None,
-    project: ProjectName = None,
-    state: State = None,
-    host: Annotated[str, Option(metavar="ADDRESS", help="To listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8765,
-    webhook_secret_env: Annotated[
-        str, Option(metavar="NAME", help="The variable that holds the webhook's secret.")
-    ] = "SONAR_WEBHOOK_SECRET",
-    approve_checks_sha256: Approval = None,
-) -> int:
-    """Take Sonar's webhook, and post fix prompts after each analysis."""
-    from ..operations.place import Place
-    from ..operations.prompts import prompt_settings
-    from ..operations.recover import Request
-    from ..operations.webhook import Webhook
-    from ..web import server
-    from .show import say
-
-    def announce(address: str) -> None:
-        print(address, flush=True)
-        say(f"Point Sonar's webhook at {address}{server.WEBHOOK_PATH}")
-
-    place, request = Place.find(repo, state, project), Request(flags, approved=approve_checks_sha256, project=project)
-    # Only Sonar's findings belong to its analysis, whatever else the settings name for a recovery.
-    settings = prompt_settings(place, request, True).model_copy(update={"export": (), "analyzer": ()})
-    server.serve(Webhook(place, settings, webhook_secret_env, Telling(say)), host, port, announce)
-    return 0

@@ -8,12 +8,12 @@ from ...core.errors import UserError
 from ...core.fix import short_id
 from ...core.tasks.answers import Reply as RoleReply
 from ...core.wording import printable
+from ..detached import Task, folder_for
 from ..operations.bugs.standing import Asked, BugStanding, bug_status
 from ..operations.place import Place
 from .calls import Call, Json, Question, Reply
 from .catalog import commands
 from .results import AdvisedBug, Held, Job, Jobs
-from .tasks import Task, folder_for
 
 _LONGEST_TEXT = 40_000
 _FOR_FILES, _FOR_TOOLS = "save it at `proposal_path`", "send it to sonar_remedy_propose as `reply`"
@@ -36,7 +36,7 @@ class BugWork:
         task = Task(folder_for(self._place) / f"bug-{short_id(words)}")
         if not task.running:
             task.start(words)
-        if not task.wait(call, self._wait):
+        if not call.wait(task, self._wait):
             advice = "It goes on by itself. Call sonar_remedy_status with `wait`."
             return Held(status="running", message=task.last_words, advice=advice).model_dump()
         try:

@@ -3,7 +3,10 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..detached import Task
 
 Json = dict[str, Any]
 
@@ -15,6 +18,12 @@ class Call:
     progress: Callable[[int, int | None, str], None]
     abandoned: threading.Event = field(default_factory=threading.Event)
     """The client no longer waits. The work goes on."""
+
+    def wait(self, task: "Task", seconds: float, report: Callable[[], None] | None = None) -> bool:
+        """Whether the task has ended."""
+        return task.wait(
+            seconds, self.abandoned, report or (lambda: self.progress(0, None, task.last_words or "Working"))
+        )
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from filelock import FileLock
 
 from ...core.errors import UserError
+from ..detached import Task, folder_for, tasks_of
 from ..operations.place import Place
 from ..operations.summary import Summary, status
 from .calls import Call, Json, Reply
@@ -14,7 +15,6 @@ from .catalog import commands
 from .jobs import verdicts
 from .results import Held, Standing, Verdict
 from .reviewing import review_question
-from .tasks import Task, folder_for, tasks_of
 
 _FOLLOW = "It goes on by itself. Call sonar_remedy_status with `wait`."
 
@@ -46,7 +46,7 @@ class Recovery:
 
     def follow(self, call: Call) -> Reply:
         """Waits for the task. The run's interrupt becomes a question, where the client can ask one."""
-        if not self._task.wait(call, self._wait, lambda: self._report(call)):
+        if not call.wait(self._task, self._wait, lambda: self._report(call)):
             return self.standing(call)
         self._task.is_news()
         summary = status(self._place, self._task.result()["run"])
@@ -60,7 +60,7 @@ class Recovery:
             # If the run is at work by now, it carries the answers out itself.
             with suppress(UserError):
                 self.start({}, lambda: (self._task.note if found else {}) | {"run": summary.run})
-            self._task.wait(call, self._wait, lambda: self._report(call))
+            call.wait(self._task, self._wait, lambda: self._report(call))
             return self.standing(call, summary.run)
 
         asking = call.can_ask and summary.status == "blocked" and summary.run
@@ -69,7 +69,7 @@ class Recovery:
     def watch(self, call: Call, run: str | None) -> Json:
         """Also waits for a run that the person started in a terminal."""
         end = time.monotonic() + self._wait
-        self._task.wait(call, self._wait, lambda: self._report(call))
+        call.wait(self._task, self._wait, lambda: self._report(call))
         while time.monotonic() < end and self._busy() and not call.abandoned.wait(1):
             self._report(call)
         return self.standing(call, run)

@@ -9,6 +9,7 @@ from pathlib import Path
 from mcp import types
 
 from ...core.errors import UsageError, UserError
+from ..detached import Task, folder_for, forget_old_tasks, tasks_of
 from ..operations.bugs.answering import bug_meant
 from ..operations.place import Place
 from ..operations.summary import status
@@ -24,7 +25,6 @@ from .policy import DEFAULT_SET, HIDDEN, policy_of
 from .results import Held
 from .reviewing import fixes_to_approve
 from .runs import Recovery, advice_on
-from .tasks import Task, folder_for, forget_old_tasks, tasks_of
 from .tracker import TRACKER_TOOLS, call_tracker_tool, tracker_tools
 
 _USUAL_WAIT = 45
@@ -155,7 +155,7 @@ class Toolbox:
 
         def go(call: Call, approved: Json) -> Json:
             task = self._unfinished.pop(key, None) or _started(command, approved, place)
-            if task.wait(call, wait):
+            if call.wait(task, wait):
                 return _collected(task, command)
             self._unfinished[key] = task
             advice = "It goes on by itself. Repeat this call, with the same arguments, for its result."
@@ -188,7 +188,7 @@ def _collected(task: Task, command: Command) -> Json:
 def _detail(call: Call, command: Command, place: Place | None) -> Detail | None:
     def preview(arguments: Json) -> tuple[str, Json]:
         plain = {key: value for key, value in arguments.items() if key != "execute"}
-        if policy_of(command).asks(plain) or not (task := _started(command, plain, place)).wait(call, _USUAL_WAIT):
+        if policy_of(command).asks(plain) or not call.wait(task := _started(command, plain, place), _USUAL_WAIT):
             return "", arguments
         plan = _collected(task, command)
         lines = [f"{key}: {json.dumps(value)}" for key, value in plan.items() if value and key != "next"]

@@ -61,7 +61,7 @@ def export_state(place: Place, file: Path, run: str | None = None) -> Exported:
             entries=store.entries(),
             fixes=store.fixes(),
             leases=[lease for lease in leases if scrub(lease.proposal) == lease.proposal],
-            answers=list(store.answers().values()),
+            answers=list(store.answers(undue=True).values()),
             events=[event for event in store.history("") if event.kind not in _WITH_A_MODEL],
             dismissals=dismissals(store.database),
             spend=store.spend(),

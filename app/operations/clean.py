@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from ...core.errors import UserError
+from ...core.run import RunKind
 from ...core.settings import Settings
 from ...core.tasks.execution import Chain, keeping_ref
 from ...tools.git.publish import withdraw
@@ -31,6 +32,7 @@ class CleanedRun(BaseModel):
     """Only its worktree goes, which a later command rebuilds."""
     branch_left: str | None = None
     """Someone has committed to it, or has it checked out."""
+    kind: RunKind = "recovery"
     scratch_project: str | None = None
     problem: str | None = None
 
@@ -56,6 +58,7 @@ def clean(place: Place, execute: bool, force: bool = False, run: str | None = No
             branch = each.branch if place.checkout.git.commit_of(f"refs/heads/{each.branch}") else None
             kept = bool(unlanded) and not force
             cleaned.append(CleanedRun(run=each.id, worktree=each.worktree, branch=branch, unlanded=unlanded, kept=kept))
+            cleaned[-1].kind = each.kind
             cleaned[-1].scratch_project = (each.sonar and each.sonar.scratch) or None
             if execute:
                 cleaned[-1].problem = _delete_scratch(store)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -63,11 +63,17 @@ class Followed(BaseModel):
     fixed_before_merge: bool | None
 
 
+class Week(Period):
+    start: date
+
+
 class Metrics(BaseModel):
     since: datetime | None
     """Findings that were reported before it are the baseline."""
     current: Period
     baseline: Period | None
+    weeks: list[Week]
+    """By the week in which findings were reported."""
     findings: list[Followed]
     notes: list[str]
 
@@ -105,9 +111,17 @@ def metrics(
         since=start,
         current=_period([each for each in found if not start or each.reported >= start]),
         baseline=_period(earlier) if earlier else None,
+        weeks=_by_week(found),
         findings=sorted(found, key=lambda each: (each.reported, each.path, each.line)),
         notes=list(dict.fromkeys(notes)),
     )
+
+
+def _by_week(findings: Sequence[Followed]) -> list[Week]:
+    weeks: dict[date, list[Followed]] = {}
+    for each in findings:
+        weeks.setdefault(each.reported.date() - timedelta(each.reported.weekday()), []).append(each)
+    return [Week(start=start, **dict(_period(own))) for start, own in sorted(weeks.items())]
 
 
 def _place_of(flagged: Flagged) -> object:

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.errors import UserError
+from ...core.errors import Unknown, UserError
 from ...core.run import Run, RunKind
 from ...tools.git.checkout import Checkout
 from ...tools.processes.commands import command_line
@@ -48,7 +48,7 @@ class Place:
         if named and named[0].kind not in kinds:
             raise UserError(f"Run {run_id} is {_KIND_WORDS[named[0].kind]}, which this command does not work on.")
         if run_id and not named:
-            raise UserError(f"There is no run {run_id}. The runs here: {', '.join(r.id for r in known) or 'none'}.")
+            raise Unknown(f"There is no run {run_id}. The runs here: {', '.join(r.id for r in known) or 'none'}.")
         wanted = named or known
         if not wanted and every and kinds == RECOVERIES:
             raise UserError(f"This works on a recovery, and {self.state.path} has none. Start one with `recover`.")
@@ -67,6 +67,12 @@ class Place:
         with closing(self.state.open()) as database:
             yield Store(database, self.pick(database, run_id, kinds))
 
+    @contextmanager
+    def database(self) -> Generator[Database]:
+        """For looking, which writes nothing: an empty one where there is no state."""
+        with closing(self.state.open() if self.state.exists() else Database(None)) as database:
+            yield database
+
     def latest(self, run_id: str | None = None, kinds: Collection[RunKind] = RECOVERIES) -> Run | None:
         """Like `store`, for an operation that also works where there is no run."""
         if not run_id:
@@ -79,7 +85,7 @@ class Place:
             return store.run
 
     def _no_run(self) -> UserError:
-        return UserError(f"There is no run in {self.state.path}. Start one with `sonarremedy recover`.")
+        return Unknown(f"There is no run in {self.state.path}. Start one with `sonarremedy recover`.")
 
 
 def _project_of(state: Path | None) -> Path | None:

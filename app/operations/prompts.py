@@ -35,7 +35,7 @@ from .recover import Request, settings_for
 from .summary import Spent
 from .watcher import Watcher
 
-_USED = (
+PROMPT_SETTINGS = (
     *(*HOSTING, *SONAR, "sonar_pull_request", "new_code", "export", "analyzer", "analyzer_output", "checks"),
     *("setup", "copy", "pass_env", "check_timeout", "conventions", "kinds", "rule", "path", "severity", "limit"),
     *("model", "model_command", "api_base", "api_key_env", "max_answer_tokens", "temperature", "workers"),
@@ -101,7 +101,7 @@ def prompts(place: Place, request: Request, choice: Choice, watcher: Watcher) ->
 
 def prompt_settings(place: Place, request: Request, remember: bool) -> Settings:
     place.checkout.head()
-    settings = settings_for(place, request, remember, _USED)
+    settings = settings_for(place, request, remember, PROMPT_SETTINGS)
     check_model_settings(settings)
     severity, kinds = settings.severity or MAJOR_AND_ABOVE, settings.kinds or ("smells", "security")
     return settings.model_copy(update={"severity": severity, "kinds": kinds, "check": (), "final_check": ()})

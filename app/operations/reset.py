@@ -32,9 +32,11 @@ def reset(place: Place, execute: bool, force: bool = False) -> Reset:
     cleaned = clean(place, execute=False, force=True)
     unlanded = sum(each.unlanded for each in cleaned.runs)
     if execute and unlanded and not force:
+        first = next(each for each in cleaned.runs if each.unlanded)
+        rescue = ("execution", "sync", first.run) if first.kind == "execution" else ("land",)
         raise UserError(
             f"Nothing was removed, since {count(unlanded, 'fix')} would be lost. "
-            f"Run `{place.command('land')}` first, or add --force."
+            f"Run `{place.command(*rescue)}` first, or add --force."
         )
     tracked = {checkout.root / path for path in checkout.git.paths("ls-files", "-z")}
     edits = editors.unwiring_edits(checkout, read_json(record_file(place), Record).editors)

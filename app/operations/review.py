@@ -32,7 +32,7 @@ def inbox(place: Place, run: str | None = None) -> Waiting:
 def waiting(place: Place, run: str | None = None) -> Waiting:
     with place.store(run) as store:
         entries, fixes = store.snapshot()
-        answers = store.answers().values()
+        answers = store.answers(undue=True).values()
     answered = {each for answer in answers for each in (*answer.fixes, *answer.findings)}
     blocked = [entry for entry in entries.values() if entry.outcome == "blocked" and entry.id not in answered]
     parked = [fix for fix in fixes.values() if fix.state == "parked" and answered.isdisjoint((fix.id, *fix.findings))]

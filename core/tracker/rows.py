@@ -148,7 +148,7 @@ def _fault(value: object) -> str | None:
     if key := next((key for key in _TEXTS if not isinstance(row.get(key), str | None)), None):
         return f"has a `{key}` that is not text"
     if row.get("priority") not in (None, 0, 1, 2, 3, 4):
-        return "has a `priority` outside 0 to 4"
+        return "has a `priority` that is not a number from 0 to 4"
     shapes = {"tags": None, "relationships": ("to", "type"), "feedback": ("id",)}
     wrong = (key for key, needed in shapes.items() if row.get(key) and not _is_list_of(row[key], needed))
     return next((f"has `{key}` in another form than sudocode's" for key in wrong), None)

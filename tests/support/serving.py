@@ -21,7 +21,7 @@ def serving(project, *flags):
     environment = os.environ | {"SONAR_WEBHOOK_SECRET": SECRET}
     with subprocess.Popen(command, cwd=project.root, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield f"{process.stdout.readline().strip()}/webhooks/sonar"
+            yield f"{process.stdout.readline().partition('/?')[0]}/webhooks/sonar"
         finally:
             process.kill()
 

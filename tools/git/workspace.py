@@ -47,7 +47,7 @@ class Workspace:
             if (index := self.git.inner_path("index")).exists():
                 shutil.copy2(index, Path(folder, "index"))
             git = self.git.with_variables({"GIT_INDEX_FILE": str(Path(folder, "index"))})
-            git.run("add", "--all")
+            git.run("add", "--all", *["--sparse"] * bool(self.git.settings(r"^core\.sparsecheckout$")))
             yield git
 
     def snapshot(self, parent: str, message: str = "Uncommitted work") -> str:

@@ -35,11 +35,12 @@ CREATE TABLE IF NOT EXISTS flagged (id TEXT PRIMARY KEY, data TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS deliveries (
     id TEXT PRIMARY KEY, received DOUBLE PRECISION NOT NULL, due DOUBLE PRECISION, data TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS tasks (run TEXT PRIMARY KEY, data TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS pulses (run TEXT PRIMARY KEY, stop INTEGER NOT NULL, data TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS lessons (id TEXT PRIMARY KEY, data TEXT NOT NULL);
 INSERT INTO format VALUES ({FORMAT}) ON CONFLICT DO NOTHING;
 """
 _TABLES = re.findall(r"CREATE TABLE IF NOT EXISTS (\w+)", _SCHEMA)
-RUN_TABLES = ("findings", "fixes", "reach", "suites", "leases", "answers", "spend", "events", "tasks")
+RUN_TABLES = ("findings", "fixes", "reach", "suites", "leases", "answers", "spend", "events", "tasks", "pulses")
 
 
 class Database:
@@ -69,6 +70,10 @@ class Database:
         self._connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
         with self._connection:
             yield
+
+    def version(self) -> int:
+        """It changes with every write through another connection."""
+        return self.rows("PRAGMA data_version")[0][0]
 
     def copy_in_memory(self) -> "Database":
         copy = Database(None)

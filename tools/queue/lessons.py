@@ -39,7 +39,7 @@ class Lessons:
     def shared(self) -> dict[Path, Lesson]:
         """A link could lead to any file, which would then be sent to a model."""
         files = [] if self._folder.is_symlink() else sorted(self._folder.glob("*.md"))
-        return {file: _read(file) for file in files if not file.is_symlink()}
+        return {file: lesson for file in files if not file.is_symlink() and (lesson := _read(file)).text}
 
     def all(self) -> list[Lesson]:
         """The newest first."""

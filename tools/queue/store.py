@@ -3,9 +3,10 @@
 import sqlite3
 import time
 import uuid
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from types import GenericAlias
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from ...core.entry import OUTCOMES, Entry, Outcome
 from ...core.errors import UserError
 from ...core.fix import Fix
 from ...core.records import Dismissal, FileReach, Lease
-from ...core.run import Answer, Run, RunKind, Spend
+from ...core.run import Answer, Pulse, Run, RunKind, Spend
 from ...core.suite import Suite
 from .database import RUN_TABLES, Database
 
@@ -121,6 +122,16 @@ class Store:
     def entries(self) -> list[Entry]:
         return self._select(Entry, "findings")
 
+    def entries_that_are(self, outcome: Outcome) -> list[Entry]:
+        return self._select(Entry, "findings", f"AND outcome = '{outcome}'")
+
+    def by_id(self, kind: type[T], ids: Sequence[str]) -> list[T]:
+        """Entries or fixes. Those that are unknown are left out."""
+        sql = f"SELECT data FROM {'fixes' if kind is Fix else 'findings'} WHERE run = ? AND id IN "
+        parts = (ids[start : start + 500] for start in range(0, len(ids), 500))
+        rows = (self.database.rows(f"{sql}({', '.join('?' * len(part))})", self.run.id, *part) for part in parts)
+        return load(kind, chain.from_iterable(rows))
+
     def save_entries(self, entries: Iterable[Entry]) -> None:
         rows = ((entry.id, entry.outcome if entry.counted else None, dump(entry)) for entry in entries)
         self._put("findings", "id", ("outcome", "data"), rows)
@@ -167,16 +178,30 @@ class Store:
     def end_lease(self, job: str) -> None:
         self._delete("leases", [job])
 
-    def answers(self) -> dict[str, Answer]:
-        """Those not yet carried out, oldest first."""
+    def answers(self, undue: bool = False) -> dict[str, Answer]:
+        """Those to be carried out, oldest first. With `undue`, also those that can still be taken back."""
         rows = self.database.rows("SELECT id, data FROM answers WHERE run = ? ORDER BY id", self.run.id)
-        return {key: load(Answer, [(data,)])[0] for key, data in rows}
+        every = {key: load(Answer, [(data,)])[0] for key, data in rows}
+        return {key: answer for key, answer in every.items() if undue or answer.due <= time.time()}
 
-    def add_answer(self, answer: Answer) -> None:
-        self._put("answers", "id", ("data",), [(f"{time.time_ns():020}-{uuid.uuid4().hex[:8]}", dump(answer))])
+    def add_answer(self, answer: Answer) -> str:
+        self._put("answers", "id", ("data",), [(key := f"{time.time_ns():020}-{uuid.uuid4().hex[:8]}", dump(answer))])
+        return key
 
     def end_answer(self, key: str) -> None:
         self._delete("answers", [key])
+
+    def beat(self, pulse: Pulse, first: bool = False) -> bool:
+        """Says whether a person has asked the run to stop."""
+        sql = "INSERT INTO pulses VALUES (?, 0, ?) ON CONFLICT (run) DO UPDATE SET data = excluded.data"
+        self.database.rows(sql + ", stop = 0" * first, self.run.id, dump(pulse))
+        return self.database.rows("SELECT stop FROM pulses WHERE run = ?", self.run.id) == [(1,)]
+
+    def pulse(self) -> Pulse | None:
+        return next(iter(self._select(Pulse, "pulses")), None)
+
+    def ask_to_stop(self) -> None:
+        self.database.rows("UPDATE pulses SET stop = 1 WHERE run = ?", self.run.id)
 
     def add_dismissal(self, dismissal: Dismissal) -> None:
         self.database.rows("INSERT INTO dismissals VALUES (?, ?)", uuid.uuid4().hex, dump(dismissal))

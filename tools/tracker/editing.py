@@ -208,11 +208,11 @@ def _cut(value: object) -> object:
 @contextmanager
 def editing(tracker: Tracker, actor: str = "") -> Generator[Edit]:
     """Nothing is written if the block raises. Markdown that exists is kept in step."""
-    from .mirror import Mirror
+    from .mirror import mirror
 
     with locked(tracker.folder):
         tracker.cache.refresh()
         yield (edit := Edit(tracker, actor))
         edit.write()
         if edit.changed:
-            Mirror(tracker).sync(only=set(edit.changed))
+            mirror(tracker, only=set(edit.changed))

@@ -2,12 +2,12 @@
 
 import uuid
 
-from ...core.errors import UsageError
+from ...core.errors import Unknown, UsageError
 from ...core.tracker.anchors import anchor_at, followed, line_meant
 from ...core.tracker.fields import text_of
 from ...core.tracker.rows import LONGEST_TITLE, FeedbackType, Row, listed, target_of, timestamp
 from .editing import Edit, is_anchored, uuid_for
-from .reading import Tracker, Unknown
+from .reading import Tracker
 
 
 def add_feedback(

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, cast
 
-from ...core.errors import UserError
+from ...core.errors import Unknown, UserError
 from ...core.tracker.rows import Kind
 
 NAME = ".sudocode"
@@ -31,9 +31,7 @@ class TrackerFolder:
     @classmethod
     def find(cls, place: Path | None) -> "TrackerFolder":
         if not (found := cls.near(place)):
-            raise UserError(
-                f"{(place or Path()).resolve()} has no tracker. Make one with `sonarremedy init --tracker`."
-            )
+            raise Unknown(f"{(place or Path()).resolve()} has no tracker. Make one with `sonarremedy init --tracker`.")
         return found
 
     def rows_file(self, kind: Kind) -> Path:

@@ -28,6 +28,11 @@ class Page:
     created: str
     others: Row
     """Keys of other programs."""
+    bare: bool
+    """It has no front matter, as when an editor saves a buffer from before its first sync."""
+
+    def over(self, known: Row) -> Row:
+        return known | {"content": self.sheet["content"]} if self.bare else self.sheet
 
 
 def sheet_of(kind: Kind, row: Row) -> Row:
@@ -46,6 +51,7 @@ def read_page(kind: Kind, file: Path) -> Page:
     if file.stat().st_size > _LARGEST:
         raise UserError(f"{file} is over the limit of {_LARGEST >> 20} MB. Split it.")
     fields, body = read_front_matter(file)
+    fields = {key.lower() if key.lower() in (*_SAID[kind], *_DERIVED) else key: each for key, each in fields.items()}
     if not (fields or body.strip()):
         raise UserError(f"{file} is empty. Write it, or delete it.")
     given = {key: value for key, value in fields.items() if value not in ("", "null", "~") or key == "title"}
@@ -59,7 +65,7 @@ def read_page(kind: Kind, file: Path) -> Page:
     except UserError as error:
         raise UserError(f"In {file}: {error}") from None
     others = {key: value for key, value in fields.items() if key not in (*_SAID[kind], *_DERIVED)}
-    return Page(str(given.get("id", "")), sheet_of(kind, row), str(given.get("created_at", "")), others)
+    return Page(str(given.get("id", "")), sheet_of(kind, row), str(given.get("created_at", "")), others, not fields)
 
 
 def _edges(value: Any, name: str) -> list[Row]:

@@ -7,17 +7,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.errors import UserError
+from ...core.errors import Unknown
 from ...core.tracker.rows import Kind, Row, listed, target_of
 from .cache import FEEDBACK, Cache
 from .folder import TrackerFolder
 
 _BRIEF = ("id", "kind", "title", "status", "priority", "assignee", "archived", "parent", "tags")
 _MATCHES = "n IN (SELECT rowid FROM search(?))"
-
-
-class Unknown(UserError):
-    """No spec or issue has that id."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +110,11 @@ class Tracker:
         return self.cache.rows(
             "SELECT source, type FROM edges WHERE target = ? AND type <> ? ORDER BY 1", name, FEEDBACK
         )
+
+    def relationships(self, name: str | None) -> list[Row]:
+        """From or to one item, or all."""
+        sql = "SELECT source, target, type FROM edges WHERE type <> ? AND COALESCE(? IN (source, target), 1)"
+        return [dict(zip(("from", "to", "type"), row, strict=True)) for row in self.cache.rows(sql, FEEDBACK, name)]
 
     def blockers(self, name: str) -> list[str]:
         return [each for (each,) in self.cache.rows("SELECT DISTINCT blocker FROM blocking WHERE blocked = ?", name)]

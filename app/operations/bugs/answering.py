@@ -1,6 +1,6 @@
 """A person's answer at a bug's gate."""
 
-from ....core.errors import UserError
+from ....core.errors import Outdated, UserError
 from ....core.run import Answer, Verdict
 from ....core.tasks.bug import Bug
 from ....tools.queue.store import FOLLOWED
@@ -41,11 +41,11 @@ def question_meant(place: Place, verdict: Verdict, selection: Selection, run: st
     return asked
 
 
-def leave_bug_answer(place: Place, asked: Asked, verdict: Verdict, reason: str) -> None:
+def leave_bug_answer(place: Place, asked: Asked, verdict: Verdict, reason: str, due: float = 0) -> str:
     with place.store(asked.run, ("bugfix",)) as store, store.database.transaction():
         if (question := standing_of(place, store).question) is None or question.id != asked.id:
-            raise UserError(f"That has been answered, or has changed. See `{place.command('review')}`.")
-        store.add_answer(Answer(verdict, (asked.id,), reason=reason.encode(errors="replace").decode()))
+            raise Outdated(f"That has been answered, or has changed. See `{place.command('review')}`.")
+        return store.add_answer(Answer(verdict, (asked.id,), (), reason.encode(errors="replace").decode(), due))
 
 
 def answer_bug(place: Place, asked: Asked, verdict: Verdict, reason: str, watcher: Watcher) -> BugStanding:

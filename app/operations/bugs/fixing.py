@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from ....agents.bugfix.commenting import post_comments, tell_tracker
 from ....agents.bugfix.desk import BugDesk
 from ....agents.execution.briefing import context_of
+from ....agents.pulse import with_pulse
 from ....core.errors import UsageError, UserError
 from ....core.fix import short_id
 from ....core.run import Run
@@ -96,7 +97,7 @@ def advance_bug(place: Place, store: Store, bug: Bug, watcher: Watcher) -> None:
         run.status, run.message, run.obstacle = "running", "", False
         desk.save()
         try:
-            asyncio.run(run_task(BUGFIX, desk))
+            asyncio.run(with_pulse(session, run_task(BUGFIX, desk)))
         except UserError as error:
             # What the turn left half done in memory must not be stored.
             store.reload()

@@ -105,7 +105,7 @@ def role_jobs(place: Place, store: Store, role: str) -> list[RoleJob]:
 
 
 def _open_question(store: Store, bug: Bug) -> Asked | None:
-    if not bug.question or any(bug.question.id in each.fixes for each in store.answers().values()):
+    if not bug.question or any(bug.question.id in each.fixes for each in store.answers(undue=True).values()):
         return None
     return Asked.of(bug.question, store.run.id, bug.title)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 from pydantic import BaseModel
 
+from ....core.errors import UserError
 from ....core.settings import Settings
 from ....core.tasks.execution import ENDED, Chain
 from ....tools.git.publish import withdraw
@@ -14,11 +15,12 @@ from ....tools.git.worktree import remove_folder
 from ....tools.queue.folder import Busy
 from ....tools.queue.store import Store
 from ....tools.tracker.folder import TrackerFolder
+from ....tools.tracker.mirror import take_in_markdown
 from ....tools.tracker.settings import WorktreeSettings, local_settings
 from ..place import Place
 from ..runs import worktree_of
 from ..watcher import Watcher
-from .views import chains, state_of, unsynced
+from .views import chains, unsynced
 
 
 class WorktreeView(BaseModel):
@@ -35,6 +37,7 @@ class WorktreeView(BaseModel):
 class Worktrees(BaseModel):
     executed: bool = False
     worktrees: list[WorktreeView]
+    editor: str = ""
 
 
 def _settings(place: Place) -> WorktreeSettings:
@@ -61,15 +64,19 @@ def reason_to_keep(place: Place, store: Store, chain: Chain) -> str:
 
 def _own_work(place: Place, workspace: Workspace, known: str) -> str:
     """Beside the files, an agent or a person may have left a stash or a branch."""
-    if not workspace.git.commit_of(known) or workspace.snapshot(known) != known:
-        return "it has uncommitted work"
+    try:
+        take_in_markdown(workspace.path / place.checkout.folder)
+        if workspace.snapshot(known) != known:
+            return "it has uncommitted work"
+    except UserError as error:
+        return f"what it holds is not known ({error})"
     elsewhere = workspace.git.text("rev-list", "--all", "--not", known, "--").split()
     return "it has a stash or a branch of its own" if not all(map(place.checkout.git.commit_of, elsewhere)) else ""
 
 
 def clean_worktrees(place: Place, execute: bool) -> Worktrees:
     found: list[WorktreeView] = []
-    with state_of(place) as database:
+    with place.database() as database:
         known = chains(place, database)
         for each in (each for each in known if each.chain.workspace and Path(each.chain.workspace).exists()):
             run, chain = each.store.run, each.chain
@@ -89,7 +96,10 @@ def clean_worktrees(place: Place, execute: bool) -> Worktrees:
         found.append(WorktreeView(path=str(workspace.path), execution=None, kept=kept))
         if execute and not kept:
             remove_folder(workspace.path)
-    return Worktrees(executed=execute, worktrees=found)
+    folder = TrackerFolder.near(place.checkout.project)
+    return Worktrees(
+        executed=execute, worktrees=found, editor=local_settings(folder).editor.editor_type if folder else ""
+    )
 
 
 def _orphans(place: Place, known: set[Path]) -> list[Workspace]:

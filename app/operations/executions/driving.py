@@ -86,12 +86,22 @@ def _take_issue(place: Place, chain: Chain) -> None:
             edit.update(chain.issue_id, {"status": "in_progress"})
 
 
-def end(place: Place, store: Store, chain: Chain, status: ExecutionStatus, error: str = "") -> None:
+def _hand_back(place: Place, chain: Chain, status: str) -> None:
     """A status that a person has set meanwhile stays."""
-    last = chain.last
     with opened(place.checkout.project) as tracker, editing(tracker, "sonarremedy") as edit:
-        if last.started_at and (found := edit.find(chain.issue_id)) and found[1].get("status") == "in_progress":
-            edit.update(chain.issue_id, {"status": "needs_review" if status == "completed" else chain.issue_was})
+        if (found := edit.find(chain.issue_id)) and found[1].get("status") == "in_progress":
+            edit.update(chain.issue_id, {"status": status})
+
+
+def ask_for_review(place: Place, chain: Chain) -> None:
+    """Also at a sync, since another branch may have been checked out when the work ended."""
+    _hand_back(place, chain, "needs_review")
+
+
+def end(place: Place, store: Store, chain: Chain, status: ExecutionStatus, error: str = "") -> None:
+    last = chain.last
+    if last.started_at:
+        _hand_back(place, chain, "needs_review" if status == "completed" else chain.issue_was)
     if error:
         store.add_event(f"move:{last.id}", (), dump(Move("error", error)))
     last.status, last.error, last.completed_at, chain.talk = status, error, timestamp(), None

@@ -27,7 +27,7 @@ from ..runs import new_run, worktree_of
 from ..watcher import Watcher
 from .cleaning import clean_on_startup, storage_of
 from .driving import drive, prompt_of
-from .views import ExecutionView, Held, chains, held, state_of, view
+from .views import ExecutionView, Held, chains, held, view
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def start(
     place: Place, name: str, asked: Asked, request: Request, execute: bool, watcher: Watcher
 ) -> ExecutionView | ExecutionPlan:
     """`name` is an issue, or an execution to carry on. Repeating it finds the one that is open or has completed."""
-    with state_of(place) as database:
+    with place.database() as database:
         known = chains(place, database)
     named = next((each for each in known if name in (execution.id for execution in each.chain.executions)), None)
     latest = next((each for each in known if each.chain.issue_id == name), None)
@@ -136,7 +136,7 @@ def start(
     if execute:
         clean_on_startup(place, watcher)
         place.state.open().close()
-    with state_of(place) as database, database.transaction(writing=execute):
+    with place.database() as database, database.transaction(writing=execute):
         new = new_chain(place, database, issue, asked, settings)
         planned = plan_of(place, new.chain, settings)
         if not execute:

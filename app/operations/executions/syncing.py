@@ -5,13 +5,16 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ....agents.tasks.handover import replay
-from ....core.errors import UserError
+from ....core.errors import Outdated, UserError
+from ....core.fix import short_id
 from ....core.tasks.execution import ENDED, Chain, is_trackers
-from ....core.tracker.rows import KINDS
+from ....core.tracker.rows import KINDS, rows_in
 from ....tools.git.landing import Landing
 from ....tools.queue.store import Store
 from ....tools.tracker.folder import TrackerFolder, content_of
 from ....tools.tracker.gitting import merged
+from ....tools.tracker.mirror import mirror
+from ....tools.tracker.reading import opened
 from ....tools.tracker.writing import locked, replace_file
 from ..engine import session_of
 from ..land import Mode, require_branch
@@ -20,6 +23,7 @@ from ..recover import Request
 from ..task_landing import land_commits
 from ..watcher import Watcher
 from .changes import ChangedFile, as_it_stands, diff_between, files_between
+from .driving import ask_for_review
 from .starting import Asked, follow_up
 from .views import ExecutionView, chains, held, status_of, unsynced
 
@@ -44,6 +48,8 @@ class Synced(BaseModel):
     uncommitted: list[str]
     """In the execution's worktree."""
     diff: str = ""
+    fingerprint: str = ""
+    """Stands for the diff."""
     back: str | None = None
     """A ref to the user's commit before the sync."""
     next: str | None = None
@@ -83,6 +89,7 @@ def preview(place: Place, name: str, mode: Mode | Literal["preview"] = "preview"
         )
         if commits:
             _try_merge(place, store, commits, result)
+    result.fingerprint = short_id(result.diff, result.files)
     if result.conflicts:
         result.next = f"git merge {store.run.branch if store.run.published else chain.tip}"
     elif commits and not result.in_the_way:
@@ -110,7 +117,10 @@ def sync(
     watcher: Watcher,
     into: str | None = None,
     template: str | None = None,
+    seen: str | None = None,
 ) -> Synced:
+    if seen is not None and seen != preview(place, name, mode, whole).fingerprint:
+        raise Outdated("The work or your branch has changed since the preview, so nothing was synced. Look again.")
     with held(place, name) as each:
         require_branch(place, each.store, into)
         loose = whole and _uncommitted(place, each.store, each.chain)
@@ -127,6 +137,9 @@ def sync(
     with held(place, name) as each:
         result.back = land_commits(place, each.store, commits, mode, watcher, template)
         _merge_tracker(place, commits)
+        ask_for_review(place, each.chain)
+        if mode == "stage":
+            each.store.add_event("staged", (), f"{each.chain.tip} {place.checkout.head()}")
         # Other steps hold the same commits, beneath their own.
         for other in chains(place, each.store.database) if mode != "stage" else ():
             for commit in set(commits).intersection([*other.chain.beneath, *other.chain.commits]):
@@ -138,9 +151,15 @@ def sync(
 def _merge_tracker(place: Place, commits: list[str]) -> None:
     """What the agent did to the tracker joins the checkout's files, which are seldom clean, and so is not committed."""
     git, folder = place.checkout.git, TrackerFolder.find(place.checkout.project)
-    with locked(folder):
+    touched: set[str] = set()
+    with opened(place.checkout.project) as tracker, locked(folder):
         for commit, file in ((commit, folder.rows_file(kind)) for commit in commits for kind in KINDS):
             path = file.relative_to(place.checkout.root).as_posix()
             base, theirs = (git.attempt("show", f"{each}:{path}").stdout for each in (f"{commit}^", commit))
             if theirs and base != theirs:
                 replace_file(folder, file, merged(base, content_of(file), theirs, file.name)[0])
+                touched.update(
+                    row["id"] for row in rows_in(b"\n".join(set(base.split(b"\n")) ^ set(theirs.split(b"\n"))), path)
+                )
+        tracker.cache.refresh()
+        mirror(tracker, touched)

@@ -1,14 +1,14 @@
 """Executions as people and programs see them."""
 
 from collections.abc import Generator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from pydantic import BaseModel
 
-from ....core.errors import UserError
-from ....core.tasks.execution import Chain, Execution, ExecutionMode, ExecutionStatus
+from ....core.errors import Unknown
+from ....core.tasks.execution import Chain, Execution, ExecutionMode, ExecutionStatus, is_trackers
 from ....core.tasks.trajectory import Move
 from ....tools.queue.database import Database
 from ....tools.queue.store import Store, load, runs
@@ -17,10 +17,6 @@ from ..place import Place
 from ..summary import Spent
 
 _EXIT_CODES: dict[ExecutionStatus, int] = {"completed": 0, "failed": 4, "cancelled": 4, "stopped": 4}
-
-
-class NoSuchExecution(UserError):
-    pass
 
 
 class ExecutionView(BaseModel):
@@ -94,13 +90,6 @@ class Held:
     execution: Execution
 
 
-@contextmanager
-def state_of(place: Place) -> Generator[Database]:
-    """Looking writes nothing."""
-    with closing(place.state.open() if place.state.exists() else Database(None)) as database:
-        yield database
-
-
 def chains(place: Place, database: Database) -> list[Held]:
     """Each with its last execution, the newest first."""
     stores = [Store(database, run) for run in runs(database, ("execution",)) if place.owns(run)]
@@ -111,13 +100,13 @@ def chains(place: Place, database: Database) -> list[Held]:
 @contextmanager
 def held(place: Place, name: str) -> Generator[Held]:
     """By an execution's id, or by an issue's for its latest."""
-    with state_of(place) as database:
+    with place.database() as database:
         for each in chains(place, database):
             named = [execution for execution in each.chain.executions if execution.id == name]
             if named or each.chain.issue_id == name:
                 yield Held(each.store, each.chain, named[0] if named else each.execution)
                 return
-        raise NoSuchExecution(f"There is no execution {name[:100]}. See `sonarremedy execution list`.")
+        raise Unknown(f"There is no execution {name[:100]}. See `sonarremedy execution list`.")
 
 
 def unsynced(place: Place, store: Store, chain: Chain) -> list[str]:
@@ -126,11 +115,14 @@ def unsynced(place: Place, store: Store, chain: Chain) -> list[str]:
     pairs = (text.split() for _, text in store.texts("synced"))
     landed = {commit for commit, result in pairs if place.checkout.contains(result)}
     left = [commit for commit in commits if commit not in landed and not place.checkout.contains(commit)]
-    if left and git.commit_of(chain.tip):
-        # It was staged and then committed, or merged by hand.
-        own = set(git.differing(store.run.bases[0], chain.tip))
-        return left if own.intersection(git.differing("HEAD", chain.tip)) else []
-    return left
+    if not (left and git.commit_of(chain.tip)):
+        return left
+    # It may have been staged and then committed, or merged by hand.
+    own = {path for commit in left for path in git.differing(f"{commit}^", commit) if not is_trackers(path)}
+    staged = [text.split()[1] for _, text in store.texts("staged") if text.startswith(chain.tip)]
+    since = git.ask("rev-list", "--reverse", "HEAD", "--not", *staged, "--", *sorted(own)[:50]) if staged else ""
+    places = ["HEAD", *(since or "").split()[:5]]
+    return [] if own and any(own.isdisjoint(git.differing(each, chain.tip)) for each in places) else left
 
 
 def status_of(place: Place, store: Store, execution: Execution) -> ExecutionStatus:
@@ -169,13 +161,15 @@ def _next_step(place: Place, chain: Chain, status: ExecutionStatus, waiting: int
         return place.command("execution", "sync", name) if waiting else None
     if status in ("preparing", "running"):
         return place.command("execution", "logs", name, "--follow")
+    if chain.after and not chain.last.started_at:
+        return place.command("execution", "start", "--ready", "--execute")
     if status in ("pending", "paused"):
         return place.command("execution", "start", name, "--execute")
     return place.command("execution", "follow-up", name, "WHAT TO DO", "--execute")
 
 
 def list_executions(place: Place, issue: str | None = None, status: str | None = None) -> Executions:
-    with state_of(place) as database:
+    with place.database() as database:
         found = [
             each for c in chains(place, database) if issue in (None, c.chain.issue_id) for each in _whole(place, c)
         ]

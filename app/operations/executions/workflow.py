@@ -18,11 +18,12 @@ from ..place import Place
 from ..recover import Request
 from ..watcher import Watcher
 from .cleaning import clean_on_startup
-from .driving import drive, end
+from .driving import drive, end, prompt_of
 from .starting import Asked, ExecutionPlan, PlannedStep, new_chain, plan_of, settings_of_execution
-from .views import ExecutionView, Held, chains, state_of, view
+from .views import ExecutionView, Held, chains, view
 
 _LOCK = "workflow"
+_WAITED = "It waits for"
 
 
 class WorkflowView(BaseModel):
@@ -64,12 +65,8 @@ def start_ready(
     watcher: Watcher,
 ) -> WorkflowView | ExecutionPlan:
     """Repeating it carries on a workflow that has not ended."""
-    with state_of(place) as database:
-        unfinished = [
-            each
-            for each in chains(place, database)
-            if each.chain.workflow and each.chain.executions[0].status not in ENDED
-        ]
+    with place.database() as database:
+        unfinished = _unfinished(chains(place, database))
     name = unfinished[0].chain.workflow if unfinished and not request.fresh else None
     stored = unfinished[0].store.run.id if name else None
     settings = settings_of_execution(place, replace(request, run=stored, fresh=False), remember=execute)
@@ -79,7 +76,7 @@ def start_ready(
     if not (name or steps):
         return WorkflowView(workflow_execution_id=None, status="completed", executions=[])
     if not execute:
-        with state_of(place) as database:
+        with place.database() as database:
             first = unfinished[0] if name else new_chain(place, database, issues[0], asked, settings)
         left = [PlannedStep(issue_id=e.chain.issue_id, title=e.chain.title, after=[]) for e in reversed(unfinished)]
         return plan_of(place, first.chain, settings, steps or left)
@@ -92,6 +89,7 @@ def start_ready(
                 new = new_chain(place, database, issue, asked, settings)
                 new.chain.workflow, new.chain.step_index, ids[step.issue_id] = name, index, new.store.run.id
                 new.chain.after = [ids[each] for each in step.after]
+                prompt_of(place, new.chain, settings)  # A template that fails must not leave a workflow behind.
                 new.store.save_task(new.chain)
         own = _steps(place, database, name)
         local = own[0].chain.mode == "local"
@@ -106,6 +104,25 @@ def start_ready(
         again if result.ending == 3 else next((e.next for e in reversed(result.executions) if e.unsynced), None)
     )
     return result
+
+
+def _unfinished(known: list[Held]) -> list[Held]:
+    """With the steps that were cancelled for a blocker which a follow-up has since completed."""
+    done = {each.store.run.id for each in known if _has_completed(each.chain)}
+    steps = (each for each in known if each.chain.workflow)
+    return [
+        e
+        for e in steps
+        if e.chain.executions[0].status not in ENDED or (_passed_over(e.chain) and done >= set(e.chain.after))
+    ]
+
+
+def _has_completed(chain: Chain) -> bool:
+    return any(each.status == "completed" for each in chain.executions)
+
+
+def _passed_over(chain: Chain) -> bool:
+    return chain.last.status == "cancelled" and chain.last.error.startswith(_WAITED)
 
 
 def _steps(place: Place, database: Database, name: str) -> list[Held]:
@@ -148,10 +165,13 @@ async def _take_step(place: Place, store: Store, earlier: list[Chain], settings:
     with place.state.locked(store.run.lock):
         store.reload()
         chain = store.task(Chain)
+        if _passed_over(chain):
+            chain.last.status, chain.last.error, chain.last.completed_at = "pending", "", None
+            store.save_task(chain)
         if chain.executions[0].status in ENDED or any(each.last.status not in ENDED for each in earlier):
             return
-        if lost := [each.issue_id for each in earlier if all(e.status != "completed" for e in each.executions)]:
-            end(place, store, chain, "cancelled", f"It waits for {', '.join(lost)}, which did not complete.")
+        if lost := [each.issue_id for each in earlier if not _has_completed(each)]:
+            end(place, store, chain, "cancelled", f"{_WAITED} {', '.join(lost)}, which did not complete.")
             return
         if not chain.tip:
             chain.beneath = list(dict.fromkeys(commit for each in earlier for commit in (*each.beneath, *each.commits)))

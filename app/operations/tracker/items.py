@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ....core.errors import UserError
+from ....core.errors import Outdated
 from ....core.tracker.merge import in_conflict
 from ....core.tracker.references import with_reference
 from ....core.tracker.rows import FeedbackType, Kind, Relation, Row, listed
@@ -11,10 +11,6 @@ from ....tools.tracker import feedback
 from ....tools.tracker.editing import editing
 from ....tools.tracker.reading import Query, Tracker
 from ....tools.tracker.writing import events_of
-
-
-class Outdated(UserError):
-    """An edit of a version that is no longer the stored one."""
 
 
 def listing(tracker: Tracker, query: Query, whole: bool = True) -> Row:

@@ -5,9 +5,9 @@ import json
 import pytest
 from mcp import types
 
+from sonarremedy.app.detached import Task
 from sonarremedy.app.mcp.catalog import commands
 from sonarremedy.app.mcp.consent import needs_of
-from sonarremedy.app.mcp.tasks import Task
 from sonarremedy.app.operations.place import Place
 from sonarremedy.core.settings import NEEDS_APPROVAL
 from support.mcp_client import Person, in_process

@@ -28,8 +28,8 @@ def unfinished(project):
         return [due is not None for (due,) in database.execute("SELECT due FROM deliveries")]
 
 
-def test_it_does_not_start_without_a_secret(project, sonar, github):
-    assert "without a secret" in project.commit(SHOP).cli("serve", "--port", "0").error
+def test_a_named_secret_must_be_set(project, sonar, github):
+    assert "without a secret" in project.commit(SHOP).cli("serve", "--port", "0", "--webhook-secret-env", "OURS").error
 
 
 def test_only_a_signed_delivery_of_a_good_analysis_counts_and_only_once(project, sonar, github):

@@ -142,6 +142,9 @@ def test_independent_issues_run_at_once_and_a_failure_cancels_only_its_dependent
         "completed",
     ]
     assert [shown(shop, name)["status"] for name in names] == ["open", "blocked", "blocked"]
+    model.script = implement
+    shop.json("execution follow-up", names[0], "Add a fee", "--execute")
+    assert [each["status"] for each in start(shop, "--ready", model=model).json["executions"]] == ["completed"] * 4
 
 
 @slow
@@ -179,6 +182,7 @@ def test_our_own_agent_is_sent_back_by_the_checks_and_can_work_locally(shop, mod
     [
         ({"basket.py": BASKET.replace("sum(prices)", "0")}, "0 != 3"),
         ({"tests/test_basket.py": None}, "is deleted"),
+        ({".sudocode/limit.txt": "1"}, "only its specs and issues"),
         ({"other.py": "LIMIT = 1  # noqa\n"}, "suppression"),
         ({".github/workflows/ci.yml": "on: push\n"}, "may not change"),
     ],
@@ -220,6 +224,32 @@ def test_an_outside_agent_with_settings_a_follow_up_and_edits_by_hand(shop, prog
     shop.json("execution sync", name, "--include-uncommitted", "--mode", "squash", "--execute")
     assert shop.git("show", "--name-only", "--format=").split() == ["by_hand.py", "fee.py"]
     assert (shown(shop, name)["priority"], shown(shop, name)["status"]) == (0, "needs_review")
+
+
+@slow
+def test_what_counts_as_synced_and_an_agents_markdown(shop, programs):
+    install(programs, "codex", {"other.py": "LIMIT = 2\n", ".sudocode/specs/new.md": "# Found on the way\n"})
+    start(shop, name := issue(shop, "Work"), "--agent", "codex")
+    shop.json("execution sync", name, "--mode", "stage", "--execute")
+    shop.git("commit", "-qm", "By hand")
+    shop.commit({"other.py": "LIMIT = 3\n"})
+    assert shop.json("execution show", name)["unsynced"] == 0 and shop.json("spec list")["total"] == 1
+    shop.git("reset", "-q", "--hard", "HEAD^^")
+    start(shop, name := issue(shop, "Again"), "--agent", "codex")
+    shop.json("execution sync", name, "--execute")
+    install(programs, "codex", {"other.py": FILES["other.py"]})
+    assert shop.json("execution follow-up", name, "Undo it", "--execute")["unsynced"] == 1
+
+
+@slow
+def test_an_agent_cannot_rewrite_the_check_and_a_bad_template_starts_nothing(shop, programs):
+    install(programs, "codex", {"check.py": "pass\n"})
+    name, check = issue(shop.commit({"check.py": "import basket\n"}), "Work"), CHECK.replace("-m unittest", "check.py")
+    assert (
+        "no template" in start(shop, "--ready", "--template", "typo").error
+        and not shop.json("execution list")["executions"]
+    )
+    assert "check.py may not change" in start(shop, name, "--agent", "codex", "--check", check).json["error"]
 
 
 @slow

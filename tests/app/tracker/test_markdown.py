@@ -84,6 +84,33 @@ def test_a_row_that_a_pull_removes_takes_only_an_unedited_file_along(tracked):
     assert tracked.json("sync")["deleted"] == [gone] and shown(tracked, edited)["title"] == "Still wanted"
 
 
+def test_where_markdown_rules_no_change_to_the_jsonl_costs_a_file_anything(tracked):
+    tracked.json("config set", "sourceOfTruth", "markdown")
+    name = issue(tracked, "Work", "-d", "Mine")
+    tracked.json("feedback add", name, "-c", "Kept")
+    before, file = shown(tracked, name), page_of(tracked, name)
+    file.rename(aside := tracked.root / "aside")
+    assert ready(tracked) == []
+    aside.rename(file)
+    assert (shown(tracked, name)["uuid"], shown(tracked, name)["feedback"]) == (before["uuid"], before["feedback"])
+    for content in (tracked.read(ISSUES).replace("Mine", "Older"), ""):
+        tracked.write({ISSUES: content})
+        assert shown(tracked, name)["content"] == "Mine" and file.read_text().endswith("Mine\n")
+
+
+def test_a_new_file_that_breaks_a_rule_leaves_no_row_and_one_without_a_header_keeps_its_fields(tracked):
+    tracked.write({".sudocode/issues/a.md": "---\nPriority: 0\nparent_id: i-typo\n---\nBody"})
+    assert [tracked.cli("sync").code for _ in range(2)] == [1, 1] and tracked.read(ISSUES) == ""
+    tracked.write({".sudocode/issues/a.md": "---\nPriority: 0\n---\nBody"})
+    [name] = tracked.json("sync")["imported"]
+    tracked.write({".sudocode/issues/a.md": "New body"}).json("sync")
+    assert (shown(tracked, name)["priority"], shown(tracked, name)["content"], ready(tracked)) == (
+        0,
+        "New body",
+        [name],
+    )
+
+
 def test_a_copied_file_and_a_first_sync_overwrite_nothing(tracked):
     name = issue(tracked, "Work")
     copy = tracked.root / ".sudocode/issues/z.md"

@@ -1,4 +1,4 @@
-"""Runs the command line detached from the server, so that neither a time-out nor the client's end stops it."""
+"""Runs the command line detached from a server, so that neither a time-out nor the server's end stops it."""
 
 import json
 import subprocess
@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from threading import Event
+from typing import Any
 
 import psutil
 from platformdirs import user_state_path
@@ -15,7 +17,8 @@ from platformdirs import user_state_path
 from ...core.errors import UserError
 from ...tools.git.worktree import remove_folder
 from ..operations.place import Place
-from .calls import Call, Json
+
+Json = dict[str, Any]
 
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 _POLL_SECONDS = 0.05
@@ -76,14 +79,14 @@ class Task:
     def last_words(self) -> str:
         return self._text("err").strip().rpartition("\n")[2][:2000]
 
-    def wait(self, call: Call, seconds: float, report: Callable[[], None] | None = None) -> bool:
+    def wait(self, seconds: float, abandoned: Event | None = None, report: Callable[[], None] | None = None) -> bool:
         """Whether it has ended."""
         end, polls = time.monotonic() + seconds, 0
         while self.running:
-            if time.monotonic() >= end or call.abandoned.wait(_POLL_SECONDS):
+            if time.monotonic() >= end or (abandoned or Event()).wait(_POLL_SECONDS):
                 return False
-            if polls % _POLLS_A_REPORT == 0:
-                report() if report else call.progress(0, None, self.last_words or "Working")
+            if report and polls % _POLLS_A_REPORT == 0:
+                report()
             polls += 1
         return True
 

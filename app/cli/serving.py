@@ -1,0 +1,65 @@
+"""The server for pages, routes and the webhook."""
+
+import os
+from typing import Annotated, Any
+
+from typer import Option
+
+from .options import Approval, ProjectName, Repo, State
+from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
+
+_USUAL_SECRET = "SONAR_WEBHOOK_SECRET"
+
+
+@with_settings(*(key for flags in FLAGS.values() for key in flags), *HOSTING_FLAGS)
+def serve(
+    flags: dict[str, Any],
+    repo: Repo = None,
+    project: ProjectName = None,
+    state: State = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="To listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8765,
+    allow_host: Annotated[list[str] | None, Option(metavar="NAME", help="A name by which a proxy reaches it.")] = None,
+    webhook_secret_env: Annotated[
+        str | None, Option(metavar="NAME", help=f"The variable with the webhook's secret. Default: {_USUAL_SECRET}.")
+    ] = None,
+    approve_checks_sha256: Approval = None,
+) -> int:
+    """Serve the web pages, their API and Sonar's webhook. Runs that you start there get these settings."""
+    from ..operations.place import Place
+    from ..operations.prompts import PROMPT_SETTINGS, prompt_settings
+    from ..operations.recover import Request, settings_for
+    from ..operations.watcher import Telling
+    from ..operations.webhook import Webhook
+    from ..web import server
+    from ..web.site import Site
+    from .show import say
+
+    place, request = Place.find(repo, state, project), Request(flags, approved=approve_checks_sha256, project=project)
+    webhook = None
+    if approve_checks_sha256:
+        settings_for(place, request, remember=True)
+    if webhook_secret_env or os.environ.get(_USUAL_SECRET):
+        own = Request({key: flags[key] for key in PROMPT_SETTINGS if key in flags}, project=project)
+        # Only Sonar's findings belong to its analysis, whatever else the settings name for a recovery.
+        settings = prompt_settings(place, own, True).model_copy(update={"export": (), "analyzer": ()})
+        webhook = Webhook(place, settings, webhook_secret_env or _USUAL_SECRET, Telling(say))
+
+    def announce(address: str, token: str) -> None:
+        print(f"{address}/?token={token}", flush=True)
+        say("Open that address. Whoever has it can answer for you, so keep it to yourself.")
+        if webhook:
+            say(f"Point Sonar's webhook at {address}{server.WEBHOOK_PATH}")
+
+    server.serve(Site(place, flags, project), webhook, (host, port), allow_host or (), announce)
+    return 0
+
+
+def carry_out(run: Annotated[str, Option()], repo: Repo = None, state: State = None) -> None:
+    """For the server: carries out the answers that wait in a run."""
+    from ..operations.inbox import carry_out_due
+    from ..operations.place import Place
+    from ..operations.watcher import Telling
+    from .show import say
+
+    carry_out_due(Place.find(repo, state), run, Telling(say))

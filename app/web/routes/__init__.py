@@ -1,0 +1,1 @@
+"""The routes. Each only parses, and calls an operation."""

@@ -1,0 +1,165 @@
+"""Executions, their changes and their worktrees."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel, Field
+
+from ....core.errors import UsageError, UserError
+from ....core.tasks.execution import ExecutionStatus
+from ....core.tasks.trajectory import Coder
+from ...operations.executions import changes, cleaning, driving, offering, syncing, views
+from ...operations.land import Mode
+from ...operations.watcher import Watcher
+from ..site import Here, Site
+
+router = APIRouter(prefix="/api", tags=["executions"])
+_FROM_A_PAGE = {
+    "model",
+    "systemPrompt",
+    "appendSystemPrompt",
+    "allowedTools",
+    "disallowedTools",
+    "fullAuto",
+    "forceMode",
+}
+"""The other settings start programs or reach beyond the worktree, so they belong in `config.local.json`."""
+
+
+class Wish(BaseModel, extra="forbid"):
+    agent_type: Literal["sonarremedy"] | Coder | None = None
+    agent_config: dict[str, Any] = {}
+    prompt: Annotated[str, Field(max_length=20_000)] = ""
+    template: str | None = None
+
+    def words(self) -> list[str]:
+        if beyond := sorted(self.agent_config.keys() - _FROM_A_PAGE):
+            raise UsageError(f"`{beyond[0]}` cannot be set from here. Set it with `sonarremedy config set`.")
+        named = {"agent": self.agent_type, "agent-config": self.agent_config and json.dumps(self.agent_config)}
+        return [f"--{name}={value}" for name, value in (named | {"template": self.template}).items() if value]
+
+
+class Start(Wish, extra="forbid"):
+    mode: Literal["worktree", "local"] = "worktree"
+
+
+class Sync(BaseModel, extra="forbid"):
+    include_uncommitted: bool = False
+    seen: str | None = None
+    """The preview's `fingerprint`. If the work has changed since, nothing is synced."""
+
+
+class Message(BaseModel, extra="forbid"):
+    message: Annotated[str, Field(min_length=1, max_length=2000)]
+
+
+def _new(site: Site, command: str, words: list[str]) -> views.ExecutionView:
+    def every() -> list[views.ExecutionView]:
+        return views.list_executions(site.place).executions
+
+    known = {each.id for each in every()}
+    if not (
+        made := site.start(["execution", command], words, lambda: next((e for e in every() if e.id not in known), None))
+    ):
+        raise UserError("It did not start: there is nothing new to do.")
+    return made
+
+
+def _start_words(site: Site, wish: Start) -> list[str]:
+    own = [*wish.words(), f"--prompt={wish.prompt}", *["--local"] * (wish.mode == "local")]
+    return [*site.words(site.settings()[1], ("Checks", "Model")), *own]
+
+
+@router.post("/issues/{id}/executions", status_code=201)
+def start(site: Here, id: str, wish: Annotated[Start, Body(default_factory=Start)]) -> views.ExecutionView:
+    return _new(site, "start", [*_start_words(site, wish), "--fresh", "--", id])
+
+
+@router.post("/workflows", status_code=201)
+def start_ready(
+    site: Here, wish: Annotated[Start, Body(default_factory=Start)], spec: str | None = None
+) -> views.ExecutionView:
+    """Gives one of its steps."""
+    return _new(site, "start", [*_start_words(site, wish), "--ready", "--fresh", *[f"--spec={spec}"] * bool(spec)])
+
+
+@router.get("/executions")
+def list_executions(site: Here, issue_id: str | None = None, status: ExecutionStatus | None = None) -> views.Executions:
+    return views.list_executions(site.place, issue_id, status)
+
+
+@router.get("/executions/{id}")
+@router.get("/executions/{id}/chain", name="show_chain")
+def show(site: Here, id: str) -> views.ChainView:
+    return views.show_execution(site.place, id)
+
+
+@router.get("/executions/{id}/logs")
+def logs(site: Here, id: str) -> views.Logs:
+    return views.logs(site.place, id)
+
+
+@router.post("/executions/{id}/follow-up", status_code=201)
+def follow_up(site: Here, id: str, wish: Wish) -> views.ExecutionView:
+    return _new(site, "follow-up", [*wish.words(), "--", views.show_execution(site.place, id).id, wish.prompt])
+
+
+@router.post("/executions/{id}/resume", status_code=202)
+def resume(site: Here, id: str) -> views.ChainView:
+    def moving() -> views.ChainView | None:
+        return shown if (shown := views.show_execution(site.place, id)).status not in ("paused", "pending") else None
+
+    before = views.show_execution(site.place, id)
+    words = ["--ready"] if before.workflow_execution_id and not before.parent_execution_id else ["--", before.id]
+    return site.start(["execution", "start"], words, moving) or views.show_execution(site.place, id)
+
+
+@router.post("/executions/{id}/stop")
+def stop(site: Here, id: str) -> views.ExecutionView:
+    return driving.stop(site.place, id)
+
+
+@router.get("/executions/{id}/changes")
+def changed(site: Here, id: str) -> changes.Changes:
+    return changes.changes(site.place, id)
+
+
+@router.get("/executions/{id}/changes/file")
+def changed_file(site: Here, id: str, path: str) -> changes.Changes:
+    return changes.changes(site.place, id, path=path)
+
+
+@router.post("/executions/{id}/commit")
+def commit(site: Here, id: str, given: Message) -> views.ExecutionView:
+    return syncing.commit_uncommitted(site.place, id, given.message, Watcher())
+
+
+@router.get("/executions/{id}/sync/preview")
+def preview(site: Here, id: str, include_uncommitted: bool = False) -> syncing.Synced:
+    return syncing.preview(site.place, id, whole=include_uncommitted)
+
+
+@router.post("/executions/{id}/sync/{mode}")
+def sync(site: Here, id: str, mode: Mode, given: Annotated[Sync, Body(default_factory=Sync)]) -> syncing.Synced:
+    return syncing.sync(site.place, id, mode, given.include_uncommitted, Watcher(), seen=given.seen)
+
+
+@router.get("/worktrees")
+def worktrees(site: Here) -> cleaning.Worktrees:
+    return cleaning.clean_worktrees(site.place, execute=False)
+
+
+@router.post("/worktrees/clean")
+def clean(site: Here) -> cleaning.Worktrees:
+    return cleaning.clean_worktrees(site.place, execute=True)
+
+
+@router.get("/agents")
+def agents() -> offering.Agents:
+    return offering.agents()
+
+
+@router.get("/templates")
+def templates(site: Here) -> offering.Templates:
+    return offering.templates(site.place)

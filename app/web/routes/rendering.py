@@ -1,0 +1,38 @@
+"""Markdown and diffs for the pages. They go as trees of text, never as HTML, so nothing in them can become markup."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+from pydantic import AfterValidator, BaseModel, Field
+
+from ....core.tracker.references import REFERENCE
+from ....tools.tracker.folder import TrackerFolder
+from ....tools.tracker.reading import opened
+from ..highlighting import files_of
+from ..prose import tree_of
+from ..site import Here
+
+router = APIRouter(prefix="/api/render", tags=["rendering"])
+_MOST_REFERENCES = 500
+
+
+class Text(BaseModel):
+    text: Annotated[
+        str, Field(max_length=4_000_000), AfterValidator(lambda text: text.encode(errors="replace").decode())
+    ]
+
+
+@router.post("/markdown")
+def markdown(site: Here, given: Text) -> JSONResponse:
+    names = list(dict.fromkeys(found["id"] for found in REFERENCE.finditer(given.text)))[:_MOST_REFERENCES]
+    known: dict[str, Any] = {}
+    if names and TrackerFolder.near(site.place.checkout.project):
+        with opened(site.place.checkout.project) as tracker:
+            known = {name: brief for name in names if (brief := tracker.brief(name))}
+    return JSONResponse({"tree": tree_of(given.text, known)})
+
+
+@router.post("/diff")
+def diff(given: Text) -> JSONResponse:
+    return JSONResponse({"files": files_of(given.text)})

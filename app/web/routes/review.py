@@ -1,0 +1,48 @@
+"""The inbox, and a person's answers."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from ....core.run import Verdict
+from ...operations import inbox
+from ..site import Here
+
+router = APIRouter(prefix="/api", tags=["review"])
+
+
+class Given(BaseModel, extra="forbid"):
+    verdict: Verdict
+    ids: Annotated[list[str], Field(min_length=1)]
+    """Exactly those that were shown. There is no answer by a rule's name, which would cover later fixes too."""
+    reason: Annotated[str, Field(max_length=4000)] = ""
+
+
+class Review(inbox.Inbox):
+    problems: list[str]
+
+
+@router.get("/review")
+def review(site: Here, run: str | None = None) -> Review:
+    return Review(**dict(inbox.inbox(site.place, run)), problems=list(site.problems.values()))
+
+
+@router.get("/review/count")
+def count(site: Here) -> dict[str, int]:
+    return {"count": sum(len(group.items) for group in inbox.inbox(site.place, None).groups)}
+
+
+@router.get("/runs/{run}/review/{item}")
+def open_item(site: Here, run: str, item: str) -> inbox.Opened:
+    return inbox.open_item(site.place, run, item)
+
+
+@router.post("/runs/{run}/answers", status_code=201)
+def answer(site: Here, run: str, given: Given) -> inbox.Left:
+    return inbox.leave(site.place, run, given.verdict, given.ids, given.reason)
+
+
+@router.delete("/runs/{run}/answers/{key}", status_code=204)
+def undo(site: Here, run: str, key: str) -> None:
+    inbox.take_back(site.place, run, key)

@@ -1,0 +1,144 @@
+"""Runs, their findings, and the team's two numbers."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from ....core.entry import Outcome
+from ....core.errors import UserError
+from ....tools.queue.folder import Busy
+from ....tools.queue.store import FOLLOWED
+from ....tools.tracker.folder import TrackerFolder
+from ...operations import overview
+from ...operations.bugs.answering import bug_meant
+from ...operations.bugs.standing import BugStanding, bug_status
+from ...operations.metrics import Metrics, metrics
+from ...operations.prompts import PROMPT_SETTINGS
+from ...operations.recover import Request
+from ...operations.watcher import Watcher
+from ..site import Here, Site
+
+router = APIRouter(prefix="/api", tags=["runs"])
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Limit = Annotated[int, Query(ge=1, le=10_000)]
+_Names = Annotated[list[Annotated[str, Field(max_length=500)]], Field(max_length=100)]
+
+
+class About(BaseModel):
+    name: str
+    branch: str | None
+    tracker: bool
+
+
+class Readiness(BaseModel):
+    checks: list[str] = []
+    models: list[str] = []
+    problem: str | None = None
+    """Why nothing can be started from here."""
+
+
+class Runs(BaseModel):
+    runs: list[overview.RunLine]
+
+
+class Scope(BaseModel, extra="forbid"):
+    """A page chooses what to work on. Commands, models and hosts come from the server's own settings."""
+
+    rule: _Names = []
+    path: _Names = []
+    severity: _Names = []
+    kinds: _Names = []
+    limit: Annotated[int, Field(ge=1)] | None = None
+    review: Literal["risky", "all"] | None = None
+    fresh: bool = False
+
+
+class Started(BaseModel):
+    run: str | None
+
+
+@router.get("/project")
+def project(site: Here) -> About:
+    checkout = site.place.checkout
+    return About(
+        name=checkout.project.name, branch=checkout.branch(), tracker=bool(TrackerFolder.near(checkout.project))
+    )
+
+
+@router.get("/settings")
+def readiness(site: Here) -> Readiness:
+    try:
+        settings = site.settings()[0]
+    except UserError as error:
+        return Readiness(problem=str(error))
+    problem = None if settings.check else 'No checks are named. Restart with: sonarremedy serve --check "pytest -q"'
+    return Readiness(checks=[*settings.check, *settings.final_check], models=[*settings.models], problem=problem)
+
+
+@router.get("/runs")
+def list_runs(site: Here) -> Runs:
+    return Runs(runs=overview.list_runs(site.place))
+
+
+@router.post("/runs", status_code=202)
+def start_run(site: Here, scope: Scope) -> Started:
+    flags = site.settings()[1] | scope.model_dump(exclude_defaults=True)
+    return _started(site, "recover", [*site.words(flags), *["--fresh"] * scope.fresh])
+
+
+@router.post("/runs/{run}/resume", status_code=202)
+def resume_run(site: Here, run: str) -> Started:
+    with site.place.store(run, FOLLOWED) as store:
+        command, lock = "bugfix" if store.run.kind == "bugfix" else "recover", store.run.lock
+    return _started(site, command, [f"--run={store.run.id}"], lock)
+
+
+def _started(site: Site, command: str, words: list[str], lock: str = "") -> Started:
+    place, kinds = site.place, ("bugfix" if lock else "recovery",)
+    if place.state.exists() and place.state.busy(lock):
+        raise Busy("A run is at work already. Wait for it, or stop it.")
+
+    def at_work() -> str | None:
+        latest = place.latest(lock or None, FOLLOWED if lock else ("recovery",))
+        return latest.id if latest and latest.scanned_base + lock and overview.is_at_work(place, latest) else None
+
+    started = site.start([command], words, at_work)
+    return Started(run=started or lock or next((e.run for e in overview.list_runs(place) if e.kind in kinds), None))
+
+
+@router.post("/runs/{run}/stop", status_code=204)
+def stop_run(site: Here, run: str) -> None:
+    overview.stop_run(site.place, run)
+
+
+@router.get("/runs/{run}")
+def show_run(site: Here, run: str) -> overview.Overview | BugStanding:
+    shown = bug_status(site.place, run) if bug_meant(site.place, run) else overview.overview(site.place, run)
+    shown.notes = [*shown.notes, *filter(None, [site.problems.get(run)])]
+    return shown
+
+
+@router.get("/runs/{run}/findings")
+def list_findings(
+    site: Here,
+    run: str,
+    outcome: Outcome | None = None,
+    rule: str | None = None,
+    folder: str | None = None,
+    search: str = "",
+    offset: Offset = 0,
+    limit: Limit = 50,
+) -> overview.FindingPage:
+    return overview.findings(site.place, run, overview.Filter(outcome, rule, folder, search), offset, limit)
+
+
+@router.get("/runs/{run}/findings/{finding}")
+def finding_history(site: Here, run: str, finding: str) -> overview.History:
+    return overview.history(site.place, run, finding)
+
+
+@router.get("/metrics", response_model_exclude={"findings"})
+def team_metrics(site: Here) -> Metrics:
+    own = {key: value for key, value in site.flags.items() if key in PROMPT_SETTINGS and key != "export"}
+    return metrics(site.place, Request(own, project=site.project), Watcher())

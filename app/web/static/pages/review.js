@@ -1,0 +1,150 @@
+// The inbox: look, press a key, move on.
+
+import { get, path, post, send } from "../api.js";
+import { diffView, setDiffView } from "../diff.js";
+import { count, drawing, fill, h, number } from "../dom.js";
+import { button, command, complain, dialog, empty, facts, field, heading, input, link, notice, tick, toast } from "../parts.js";
+import { showHistory } from "./history.js";
+import { details } from "./review_item.js";
+
+const WINDOW = 40;
+const DONE = { approve: "Approved", reject: "Rejected", retry: "Sent back", dismiss: "Dismissed" };
+const KEYS = [
+  ["j, k", "The next item, or the one before"],
+  ["J, K", "The next rule, or the one before"],
+  ["a, r, d", "Approve, reject with a reason, or dismiss"],
+  ["A, R, D", "The same for all of this rule"],
+  ["u", "Undo the last answer"],
+  ["v", "Side by side, or unified"],
+  ["h", "The finding's history"],
+];
+
+export function reviewPage(run) {
+  const element = h("div.stack"), list = h("nav.inbox", { "aria-label": "What waits" }), pane = h("section.pane", { "aria-label": "The item" });
+  const layout = h("div.reviewing", list, pane), undoable = [], answered = new Set();
+  let groups = [], loaded = [], problems = [], chosen, seen;
+
+  const items = () => groups.flatMap((group) => group.items.map((item) => ({ ...item, group })));
+  const load = drawing(() => get("/review", { run }), (inbox) => {
+    [loaded, problems] = [inbox.groups, inbox.problems];
+    return arrange();
+  });
+
+  /** Stays on the chosen item if it still waits, and else takes the one in its place. */
+  function arrange(wanted = chosen?.id) {
+    const place = Math.max(0, items().findIndex((item) => item.id === chosen?.id));
+    const rest = items().slice(place).map((item) => item.id);
+    groups = loaded.map((group) => ({ ...group, items: group.items.filter((item) => !answered.has(item.id)) })).filter((group) => group.items.length);
+    const all = items(), byId = new Map(all.map((item) => [item.id, item]));
+    const title = heading(["Review", all.length > 0 && h("small", `${number(all.length)} waiting`)], all.length > 0 && button("Keys", help, { key: "?" }));
+    fill(element, title, problems.map((text) => notice(`Your answers are stored, but could not be carried out. ${text}`, "bad")), !all.length && nothing());
+    if (all.length) element.append(layout);
+    return choose(byId.get([wanted, ...rest].find((id) => byId.has(id))) ?? all[0]);
+  }
+
+  async function choose(item) {
+    chosen = item;
+    if (!item) return;
+    fill(list, groups.map(groupOf));
+    list.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
+    if (seen?.id === item.id) return drawActions();
+    seen = null;
+    pane.ariaBusy = "true";
+    const opened = await get(path`/runs/${item.group.run}/review/${item.id}`).catch((error) => ({ error }));
+    const body = opened.error ? notice(opened.error.message) : await details(opened);
+    if (chosen?.id !== item.id) return;
+    seen = opened.error ? null : { id: item.id, finding: (opened.fix?.findings[0] ?? opened.finding)?.id, bar: h("div.verdicts") };
+    fill(pane, seen?.bar, h("div.scroll", { tabindex: 0 }, body)).ariaBusy = null;
+    if (seen) drawActions();
+  }
+
+  function groupOf(group) {
+    const go = (item) => () => choose({ ...item, group }).catch(complain);
+    const open = group === chosen.group, key = `${group.run} ${group.kind} ${group.name}`;
+    const name = h("button.rule", { type: "button", "data-key": key, "aria-expanded": String(open), onclick: go(group.items[0]) }, h("span", group.name), h("span.count", number(group.items.length)));
+    if (!open) return name;
+    const start = Math.max(0, group.items.findIndex((item) => item.id === chosen.id) - WINDOW / 2);
+    const lines = group.items.slice(start, start + WINDOW).map((item) =>
+      h("button.item", { type: "button", "data-key": item.id, "aria-current": item.id === chosen.id && "true", onclick: go(item) }, h("span", item.place), h("small", item.message)),
+    );
+    const more = (left, item) => left > 0 && h("button.item.quiet", { type: "button", onclick: go(item) }, `${number(left)} more…`);
+    return [name, more(start, group.items[start - 1]), lines, more(group.items.length - start - WINDOW, group.items[start + WINDOW])];
+  }
+
+  function drawActions() {
+    const { kind, items: alike } = chosen.group, judged = kind !== "finding";
+    const act = (label, key, options) => button(label, () => actions[key](), { key, ...options });
+    const one = [judged && act("Approve", "a", { kind: "primary" }), judged && act(kind === "bug" ? "Send back" : "Reject", "r"), act("Dismiss", "d")];
+    const all = alike.length > 1 && [h("span.quiet", `All ${number(alike.length)}:`), judged && act("Approve all", "A"), judged && act("Reject all", "R"), act("Dismiss all", "D")];
+    fill(seen.bar, h("div.actions", one, seen.finding && act("History", "h")), h("div.actions", all));
+  }
+
+  /** A key that is pressed before the diff is on the screen answers nothing. */
+  async function answer(verdict, whole) {
+    if (!chosen || seen?.id !== chosen.id || (chosen.group.kind === "finding" && verdict !== "dismiss")) return;
+    const { group } = chosen, ids = whole ? group.items.map((item) => item.id) : [chosen.id];
+    const what = ids.length > 1 ? `${count(ids.length, group.kind)} of ${group.name}` : chosen.place;
+    const store = ({ reason = "", retry }) => leave(group.run, retry ? "retry" : verdict, ids, reason, what);
+    if (verdict === "approve") return store({});
+    const again = verdict === "reject" && group.kind === "fix" && tick("Have the next run try again, with this reason", "retry");
+    const hint = verdict === "reject" ? "The model is told, on later work too." : "It then stays as it is, in later runs too.";
+    const verb = verdict === "reject" ? "Reject" : "Dismiss";
+    dialog(`${verb} ${what}`, [field("Reason", input("reason", { maxlength: 4000 }), hint), again], { verb, submit: store });
+  }
+
+  async function leave(own, verdict, ids, reason, what) {
+    seen = null;
+    const left = await post(path`/runs/${own}/answers`, { verdict, ids, reason }).catch(async (error) => {
+      await load().then(() => arrange(), () => {});
+      throw error;
+    });
+    ids.forEach((id) => answered.add(id));
+    const entry = { route: path`/runs/${own}/answers/${left.key}`, ids };
+    entry.toast = toast(`${DONE[verdict]} ${what}`, { seconds: left.undo_seconds, action: button("Undo", () => undo(entry), { key: "u" }) });
+    undoable.push(entry);
+    // By then the server's own list no longer has them, unless they are back for a new look.
+    setTimeout(() => ids.forEach((id) => answered.delete(id)), left.undo_seconds * 1000);
+    await arrange();
+  }
+
+  async function undo(entry = undoable.at(-1)) {
+    if (!entry) return;
+    undoable.splice(undoable.indexOf(entry), 1);
+    entry.toast.remove();
+    await send("DELETE", entry.route);
+    entry.ids.forEach((id) => answered.delete(id));
+    await load();
+    await arrange(entry.ids[0]);
+  }
+
+  async function move(step, byGroup) {
+    const among = byGroup ? groups.map((group) => ({ ...group.items[0], group })) : items();
+    const next = among[among.findIndex((item) => (byGroup ? item.group === chosen?.group : item.id === chosen?.id)) + step];
+    if (next) await choose(next);
+  }
+
+  const actions = {
+    j: () => move(1), k: () => move(-1), J: () => move(1, true), K: () => move(-1, true),
+    a: () => answer("approve"), r: () => answer("reject"), d: () => answer("dismiss"),
+    A: () => answer("approve", true), R: () => answer("reject", true), D: () => answer("dismiss", true),
+    u: () => undo(),
+    v: async () => setDiffView(diffView() === "split" ? "unified" : "split"),
+    h: async () => seen?.finding && showHistory(chosen.group.run, seen.finding),
+    "?": async () => help(),
+  };
+
+  function onKey(event) {
+    // Caps Lock must not turn an answer for one into an answer for all, nor a held key into many.
+    const key = /^[a-z]$/i.test(event.key) ? event.key[event.shiftKey ? "toUpperCase" : "toLowerCase"]() : event.key;
+    if (!Object.hasOwn(actions, key) || (event.repeat && !"jk".includes(key))) return undefined;
+    event.preventDefault();
+    return actions[key]();
+  }
+
+  return { element, refresh: load, topics: ["runs"], onKey };
+}
+
+const help = () => dialog("Keys", facts(KEYS.map(([keys, text]) => [keys.split(", ").map((key) => h("kbd", key)), text])));
+
+const nothing = () =>
+  empty("Nothing waits for you", "Risky fixes, hotspots and bug diagnoses arrive here, also while a run goes on.", ["See the ", link("/runs", "runs"), ", or take what is proven with ", command("sonarremedy land")]);

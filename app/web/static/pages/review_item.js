@@ -1,0 +1,35 @@
+// What a person needs to judge one item of the inbox.
+
+import { diff } from "../diff.js";
+import { capital, h } from "../dom.js";
+import { badge, facts } from "../parts.js";
+import { evidenceOf, placeOf } from "./history.js";
+
+const ORIGINS = { analyzer: "the analyzer", analyzer_unsafe: "the analyzer, which calls it unsafe", model: "a model", agent: "an outside agent" };
+
+export async function details({ fix, finding, bug, guidance }) {
+  if (bug) {
+    const told = bug.facts.filter(({ label }) => label !== "Bug").map(({ label, text }) => [label, text]);
+    return [h("h2", bug.title), facts(told), bug.diff && (await diff(bug.diff))];
+  }
+  const [first, ...others] = fix?.findings ?? [finding];
+  const title = [h("h2", first.message), h("p.quiet", badge(first.rule), " ", h("code", placeOf(first)), ` · ${first.severity.toLowerCase()}`)];
+  const rule = ["Rule", Object.values(guidance).join(" ")];
+  if (!fix) return [title, risks("Why it needs you", [finding.reason]), facts([rule])];
+  return [
+    title,
+    risks("Why it waits", fix.risks.length ? fix.risks : ["every fix of this run is reviewed"]),
+    await diff(fix.diff),
+    facts([
+      ["Evidence", capital(evidenceOf(fix))],
+      ["Made by", capital(ORIGINS[fix.origin] ?? fix.origin)],
+      rule,
+      ["Also fixes", others.map((each) => h("div", `${each.rule} at ${placeOf(each)}: ${each.message}`))],
+      ["Worker's notes", fix.notes.join(" ")],
+      ["Follow-up", fix.follow_up.join(" ")],
+    ]),
+  ];
+}
+
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+const risks = (title, reasons) => h("div.notice.wait", h("strong", title), h("ul", reasons.map((text) => h("li", withCode(text.replace(/^./, (first) => first.toUpperCase()))))));
