@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -98,6 +99,12 @@ class Project:
         """A recovery in a process of its own."""
         command = [sys.executable, "-m", "sonarremedy.app", "recover", "--check", check, "--execute", "--json", *words]
         return subprocess.Popen(command, cwd=self.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    def only_git(self):
+        """A folder for PATH, in which no agent of this machine can be found."""
+        (folder := self.root.parent / "programs").mkdir()
+        (folder / "git").symlink_to(shutil.which("git"))
+        return str(folder)
 
     def report(self):
         return self.cli("report", "--json").json

@@ -15,15 +15,27 @@ SECRET = "a secret of sixteen characters"
 
 
 @contextmanager
-def serving(project, *flags):
-    """Gives the webhook's address. The process is killed afterwards."""
+def site(project, *flags, **variables):
+    """Gives the address that it prints. The process is killed afterwards."""
     command = [sys.executable, "-m", "sonarremedy.app", "serve", "--port", "0", *flags]
-    environment = os.environ | {"SONAR_WEBHOOK_SECRET": SECRET}
+    environment = os.environ | variables
     with subprocess.Popen(command, cwd=project.root, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield f"{process.stdout.readline().partition('/?')[0]}/webhooks/sonar"
+            yield process.stdout.readline().strip()
         finally:
             process.kill()
+
+
+@contextmanager
+def serving(project, *flags):
+    """Gives the webhook's address."""
+    with site(project, *flags, SONAR_WEBHOOK_SECRET=SECRET) as address:
+        yield f"{address.partition('/?')[0]}/webhooks/sonar"
+
+
+def client_of(address):
+    base, _, token = address.partition("/?token=")
+    return httpx.Client(base_url=base, headers={"Authorization": f"Bearer {token}"}, timeout=120, verify=False)
 
 
 def deliver(url, payload, secret=SECRET):

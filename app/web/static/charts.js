@@ -29,7 +29,7 @@ export function lineChart(label, series, { x: sayX, y: sayY = number, top, dots 
     return h(`g.series${index}`, h("path", { d }), marked.map(([x, y]) => h("circle", { cx: across(x), cy: up(y), r: 3.5 })));
   });
   const legend = series.length > 1 && h("p.legend", series.map((each, index) => h("span", h(`i.series${index}`), each.name)));
-  return [h("svg.chart", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label }, grid, ends, lines), legend];
+  return [h("svg.chart", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label }, grid, ends, lines.toReversed()), legend];
 }
 
 /** Its length is the share of `largest` that it stands for. */

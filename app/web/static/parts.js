@@ -47,6 +47,7 @@ export const empty = (title, ...parts) => h("div.empty", h("h2", title), parts.m
 export const command = (text) => h("code.command", text);
 export const notice = (text, tone = "wait") => text && h("p.notice", { class: tone }, text);
 export const output = (text) => h("pre.output", { tabindex: 0 }, text);
+export const withCode = (text) => text && h("span", text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part)));
 export const link = (hash, ...parts) => h("a", { href: `#${hash}`, "data-key": hash }, parts);
 export const stat = (label, value, note) => h("div.stat", h("span", label), h("strong", value), note && h("small", note));
 

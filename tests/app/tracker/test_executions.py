@@ -37,12 +37,9 @@ def shop(tracked, model):
 
 
 @pytest.fixture
-def programs(tmp_path, monkeypatch):
-    """The only folder in which an agent can be found."""
-    (folder := tmp_path / "programs").mkdir()
-    (folder / "git").symlink_to(shutil.which("git"))
-    monkeypatch.setenv("PATH", str(folder))
-    return folder
+def programs(shop, monkeypatch):
+    monkeypatch.setenv("PATH", folder := shop.only_git())
+    return Path(folder)
 
 
 def start(project, *words, model=None):

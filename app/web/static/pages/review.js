@@ -7,7 +7,7 @@ import { button, command, complain, dialog, empty, facts, field, heading, input,
 import { showHistory } from "./history.js";
 import { details } from "./review_item.js";
 
-const WINDOW = 40;
+const WINDOW = 6;
 const DONE = { approve: "Approved", reject: "Rejected", retry: "Sent back", dismiss: "Dismissed" };
 const KEYS = [
   ["j, k", "The next item, or the one before"],
@@ -51,7 +51,7 @@ export function reviewPage(run) {
     seen = null;
     pane.ariaBusy = "true";
     const opened = await get(path`/runs/${item.group.run}/review/${item.id}`).catch((error) => ({ error }));
-    const body = opened.error ? notice(opened.error.message) : await details(opened);
+    const body = opened.error ? notice(opened.error.message) : await details(opened, actions.h);
     if (chosen?.id !== item.id) return;
     seen = opened.error ? null : { id: item.id, finding: (opened.fix?.findings[0] ?? opened.finding)?.id, bar: h("div.verdicts") };
     fill(pane, seen?.bar, h("div.scroll", { tabindex: 0 }, body)).ariaBusy = null;
@@ -63,7 +63,7 @@ export function reviewPage(run) {
     const open = group === chosen.group, key = `${group.run} ${group.kind} ${group.name}`;
     const name = h("button.rule", { type: "button", "data-key": key, "aria-expanded": String(open), onclick: go(group.items[0]) }, h("span", group.name), h("span.count", number(group.items.length)));
     if (!open) return name;
-    const start = Math.max(0, group.items.findIndex((item) => item.id === chosen.id) - WINDOW / 2);
+    const index = group.items.findIndex((item) => item.id === chosen.id), start = index - (index % WINDOW);
     const lines = group.items.slice(start, start + WINDOW).map((item) =>
       h("button.item", { type: "button", "data-key": item.id, "aria-current": item.id === chosen.id && "true", onclick: go(item) }, h("span", item.place), h("small", item.message)),
     );
@@ -75,8 +75,8 @@ export function reviewPage(run) {
     const { kind, items: alike } = chosen.group, judged = kind !== "finding";
     const act = (label, key, options) => button(label, () => actions[key](), { key, ...options });
     const one = [judged && act("Approve", "a", { kind: "primary" }), judged && act(kind === "bug" ? "Send back" : "Reject", "r"), act("Dismiss", "d")];
-    const all = alike.length > 1 && [h("span.quiet", `All ${number(alike.length)}:`), judged && act("Approve all", "A"), judged && act("Reject all", "R"), act("Dismiss all", "D")];
-    fill(seen.bar, h("div.actions", one, seen.finding && act("History", "h")), h("div.actions", all));
+    const all = alike.length > 1 && [judged && act(`Approve all ${number(alike.length)}`, "A"), judged && act("Reject all", "R"), act("Dismiss all", "D")];
+    fill(seen.bar, h("div.actions", one), h("div.actions", all));
   }
 
   /** A key that is pressed before the diff is on the screen answers nothing. */
@@ -135,7 +135,7 @@ export function reviewPage(run) {
 
   function onKey(event) {
     // Caps Lock must not turn an answer for one into an answer for all, nor a held key into many.
-    const key = /^[a-z]$/i.test(event.key) ? event.key[event.shiftKey ? "toUpperCase" : "toLowerCase"]() : event.key;
+    const key = event.getModifierState("CapsLock") ? event.key[event.shiftKey ? "toUpperCase" : "toLowerCase"]() : event.key;
     if (!Object.hasOwn(actions, key) || (event.repeat && !"jk".includes(key))) return undefined;
     event.preventDefault();
     return actions[key]();

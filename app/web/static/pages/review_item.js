@@ -2,19 +2,20 @@
 
 import { diff } from "../diff.js";
 import { capital, h } from "../dom.js";
-import { badge, facts } from "../parts.js";
+import { badge, button, facts, withCode } from "../parts.js";
 import { evidenceOf, placeOf } from "./history.js";
 
 const ORIGINS = { analyzer: "the analyzer", analyzer_unsafe: "the analyzer, which calls it unsafe", model: "a model", agent: "an outside agent" };
 
-export async function details({ fix, finding, bug, guidance }) {
+export async function details({ fix, finding, bug, guidance }, showHistory) {
   if (bug) {
-    const told = bug.facts.filter(({ label }) => label !== "Bug").map(({ label, text }) => [label, text]);
+    const told = bug.facts.filter(({ label }) => label !== "Bug").map(({ label, text }) => [label, withCode(text)]);
     return [h("h2", bug.title), facts(told), bug.diff && (await diff(bug.diff))];
   }
   const [first, ...others] = fix?.findings ?? [finding];
-  const title = [h("h2", first.message), h("p.quiet", badge(first.rule), " ", h("code", placeOf(first)), ` · ${first.severity.toLowerCase()}`)];
-  const rule = ["Rule", Object.values(guidance).join(" ")];
+  const where = h("p.quiet", badge(first.rule), " ", h("code", placeOf(first)), ` · ${first.severity.toLowerCase()}`);
+  const title = h("div.by", h("div", h("h2", withCode(first.message)), where), button("History", showHistory, { key: "h" }));
+  const rule = ["Rule", withCode(Object.values(guidance).join(" "))];
   if (!fix) return [title, risks("Why it needs you", [finding.reason]), facts([rule])];
   return [
     title,
@@ -31,5 +32,4 @@ export async function details({ fix, finding, bug, guidance }) {
   ];
 }
 
-const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
 const risks = (title, reasons) => h("div.notice.wait", h("strong", title), h("ul", reasons.map((text) => h("li", withCode(text.replace(/^./, (first) => first.toUpperCase()))))));

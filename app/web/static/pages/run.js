@@ -4,7 +4,7 @@ import { get, path, post } from "../api.js";
 import { lineChart, outcomeBar, outcomeLegend, OUTCOMES } from "../charts.js";
 import { diff } from "../diff.js";
 import { capital, count, drawing, duration, fill, h, number, when } from "../dom.js";
-import { badge, button, card, command, facts, heading, link, notice, output, pager, searchBox, select, stat, table } from "../parts.js";
+import { badge, button, card, command, facts, heading, link, notice, output, pager, searchBox, select, stat, table, withCode } from "../parts.js";
 import { placeOf, showHistory } from "./history.js";
 
 const PAGE = 25;
@@ -69,7 +69,7 @@ function recovery(run, narrow) {
 
 function burnDown(samples) {
   if (!samples.length) return h("p.quiet", "The chart begins once the findings are read.");
-  const series = [["left", "Not fixed"], ["pending", "Still to try"]].map(([key, name]) => ({ name, points: samples.map((each) => [each.at, each[key]]) }));
+  const series = [["left", "Not fixed"], ["pending", "Still to try"]].map(([key, name]) => ({ name, points: samples.flatMap((each, index) => [[each.at, (samples[index - 1] ?? each)[key]], [each.at, each[key]]]) }));
   const label = `Findings not fixed: from ${number(samples[0].left)} to ${number(samples.at(-1).left)}`;
   return lineChart(label, series, { x: (at) => (at > samples[0].at ? `after ${duration(at - samples[0].at)}` : "start") });
 }
@@ -90,7 +90,7 @@ function findingList(run) {
     const rows = findings.map((each) => [
       button(placeOf(each), () => showHistory(run, each.id), { kind: "link" }),
       each.rule,
-      [each.message, each.outcome !== "fixed" && h("small", each.reason)],
+      [withCode(each.message), each.outcome !== "fixed" && h("small", each.reason)],
       badge(each.outcome),
     ]);
     const list = total ? table(["Place", "Rule", "Finding", "Outcome"], rows) : h("p.quiet", "No finding matches.");
