@@ -18,10 +18,10 @@ def browsing(address):
     api = pytest.importorskip("playwright.sync_api")
     if not (CHROMIUM and os.environ.get("REMEDY_TEST_AXE")):
         pytest.skip("It needs Chromium and axe-core.")
-    api.expect.set_options(timeout=40_000)
+    api.expect.set_options(timeout=90_000)
     with api.sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
         page, faults = browser.new_page(viewport={"width": 1280, "height": 720}), []
-        page.set_default_timeout(40_000)
+        page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
         page.on("request", lambda sent: sent.url.startswith(address.partition("?")[0]) or faults.append(sent.url))

@@ -78,7 +78,7 @@ class Tracker:
         best = f"{_MATCHES} DESC, " * bool(words := _words(query))
         values += [f"head: ({words})"] * bool(words)
         return (
-            f"{sql} ORDER BY {best}priority, created DESC, n DESC LIMIT ? OFFSET ?",
+            f"{sql} ORDER BY {best}status = 'closed', priority, created DESC, n DESC LIMIT ? OFFSET ?",
             *values,
             query.limit or -1,
             query.offset,

@@ -63,6 +63,7 @@ def test_a_qualified_name_finds_its_own_definition(case):
     assert "return 108" in case.asked("investigator")[1] and "return 100" not in case.asked("investigator")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "refusal"),
     [
@@ -81,6 +82,7 @@ def test_a_diagnosis_that_does_not_hold_stops_the_work(case, answer, refusal):
     assert case.start("--retry-failed", investigator=DIAGNOSIS).json["phase"] == "approval"
 
 
+@pytest.mark.slow
 def test_feedback_goes_to_the_investigator_and_the_architects_approach_takes_over(case):
     rework = {"assessment": "REWORK NEEDED", "approach": "Check for emptiness first.", "stewardship": DECLINED}
     old = case.start(architect=[ANSWERS["architect"], rework]).json["question"]["id"]
@@ -92,6 +94,7 @@ def test_feedback_goes_to_the_investigator_and_the_architects_approach_takes_ove
     assert "Approach: Check for emptiness first." in case.asked("developer")[0]
 
 
+@pytest.mark.slow
 def test_with_no_model_each_role_waits_for_an_outside_agent(case):
     project, roles = case.project, []
     words = ("bugfix", REPORT, "--check", CHECK, "--execute", "--json")
@@ -155,6 +158,7 @@ def test_killed_in_any_phase_it_repeats_no_finished_role(case, tmp_path):
     assert len(steps) == len(set(steps)) == 9 and len(case.project.subjects(case.branches[0])) == 1
 
 
+@pytest.mark.slow
 def test_it_resumes_with_no_checkpoints_and_a_head_that_has_moved(case):
     case.start()
     base = case.project.git("rev-parse", "HEAD")
@@ -164,6 +168,7 @@ def test_it_resumes_with_no_checkpoints_and_a_head_that_has_moved(case):
     assert case.project.git("rev-parse", f"{case.branches[0]}^") == base
 
 
+@pytest.mark.slow
 def test_line_endings_stay_and_a_formatter_touches_only_the_edit(case):
     case.project.commit({"basket.py": "\ufeff" + BASKET.replace("sum(prices)", "sum( prices )").replace("\n", "\r\n")})
     case.through(
@@ -177,6 +182,7 @@ def test_line_endings_stay_and_a_formatter_touches_only_the_edit(case):
     )
 
 
+@pytest.mark.slow
 def test_landing_is_refused_where_the_branch_has_moved_against_it(case):
     case.through()
     case.project.commit({"basket.py": BASKET.replace("def mean(prices):", "def mean(prices):\n    assert prices")})
@@ -190,6 +196,7 @@ def test_landing_is_refused_where_the_branch_has_moved_against_it(case):
     assert case.project.snapshot() == before
 
 
+@pytest.mark.slow
 def test_a_recovery_and_a_bug_share_a_state_folder(case):
     case.project.commit({"other.py": "x = f'b'\n"})
     recovery = case.project.recover(check=CHECK).json

@@ -20,6 +20,7 @@ def headings(github):
     return [re.search(r"^## (.*)", comment["body"], re.MULTILINE)[1] for comment in github.comments]
 
 
+@pytest.mark.slow
 def test_each_phase_comments_once_and_the_merge_closes_the_issue(case, github, remote, issue):
     def lose_the_answer(method, path):
         if method == "POST" and path.endswith("comments"):

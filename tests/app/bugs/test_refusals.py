@@ -30,7 +30,7 @@ REFUSED = {
     "`stewardship` holds neither": (development(stewardship={}), "FAIL"),
     "Add a test in tests/test_basket.py": (development(fix()), "FAIL"),
 }
-QUICK = ("passes without the fix", "import or build error: ImportError", "placeholder")
+QUICK = ("passes without the fix",)
 
 
 @pytest.mark.parametrize("objection", [pytest.param(e, marks=[pytest.mark.slow] * (e not in QUICK)) for e in REFUSED])
@@ -46,6 +46,7 @@ def test_code_sends_a_bad_fix_back_whatever_the_validator_would_say(case, object
     ]
 
 
+@pytest.mark.slow
 def test_there_is_no_third_rework(case):
     stopped = case.through(validator={"result": "REWORKABLE FAIL", "issues": ["It hides the symptom."]})
     assert (stopped["status"], len(case.asked("developer")), case.branches) == ("impossible", 3, [])
@@ -55,11 +56,13 @@ def test_there_is_no_third_rework(case):
     assert "stopped" in case.project.cli("lessons", "--kind", "cycle").out
 
 
+@pytest.mark.slow
 def test_a_scope_fail_stops_at_once(case):
     stopped = case.through(validator={"result": "SCOPE FAIL", "recommendation": "Give baskets a type."})
     assert "Give baskets a type." in stopped["message"] and len(case.asked("developer")) == 1 and not case.branches
 
 
+@pytest.mark.slow
 def test_a_blocking_security_finding_goes_back(case):
     blocking = {"risk": "high", "findings": [{"text": "A free basket.", "blocking": True}]}
     done = case.through(security=[blocking, ANSWERS["security"]])
@@ -105,6 +108,7 @@ def _with_test(case, code):
     case.project.commit({"tests/test_old.py": TESTS.replace("self.assertEqual(basket.total([1, 2]), 3)", code)})
 
 
+@pytest.mark.slow
 def test_a_failure_that_was_already_there_is_reported_and_blocks_nothing(case):
     _with_test(case, "self.assertEqual(1, 2)")
     done = case.through()

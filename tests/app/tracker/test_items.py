@@ -13,6 +13,7 @@ from support.tracking import ISSUES, SAMPLES, SPECS, issue, jsonl, needs_samples
 
 
 @needs_samples
+@pytest.mark.slow
 def test_sudocodes_own_files(project):
     files = {f".sudocode/{name}": (SAMPLES / name).read_bytes() for name in ("issues.jsonl", "specs.jsonl")}
     project.commit(files)

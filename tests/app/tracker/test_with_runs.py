@@ -6,6 +6,7 @@ from support.scripted_model import in_turn
 from support.tracking import issue, ready, shown
 
 
+@pytest.mark.slow
 def test_what_a_run_leaves_is_filed_once_and_closed_when_it_has_gone(tracked, model):
     model.script = in_turn("DEFER it is too hard")
 

@@ -15,6 +15,7 @@ from support.serving import client_of, site, until
 from support.tracking import issue
 
 
+@pytest.mark.slow
 def test_every_route_needs_the_token_and_our_own_origin(tracked):
     with site(tracked) as address, client_of(address) as client:
         token = client.headers.pop("Authorization").removeprefix("Bearer ")
@@ -69,6 +70,7 @@ def test_every_route_needs_the_token_and_our_own_origin(tracked):
         ]
 
 
+@pytest.mark.slow
 def test_an_answer_fits_only_what_waits_and_can_be_taken_back_for_a_moment(project, monkeypatch):
     run, place = project.commit(ONE_RISKY_FIX).recover().json["run"], Place.find(project.root)
     [[item]] = [group.items for group in inbox.inbox(place, None).groups]

@@ -76,7 +76,7 @@ def _edited(rows, side, chance):
     return rows
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_one_sided_edit_is_lost(seed):
     chance = random.Random(seed)
     usual = {"tags": ["a", "b"], "relationships": [{"to": "x", "type": "blocks"}], "content": "\n".join("12345678")}

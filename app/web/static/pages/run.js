@@ -111,7 +111,7 @@ function findingList(run) {
 
 async function bug(run) {
   const steps = run.steps.map((step) =>
-    h("li", h("h3", capital(step.phase), badge(step.outcome)), h("p", step.summary), step.details.filter((each) => each !== step.summary).map(output)),
+    h("li", h("h3", capital(step.phase), badge(step.outcome)), h("p", withCode(step.summary)), step.details.filter((each) => each !== step.summary).map(output)),
   );
   const about = facts([["Phase", capital(run.phase)], ["Issue", run.issue], ["Branch", run.branch && h("code", run.branch)], ["Pull request", run.pull_request]]);
   return [
