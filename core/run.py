@@ -22,6 +22,7 @@ RunKind = Literal["recovery", "bugfix", "execution"]
 Verdict = Literal["approve", "reject", "retry", "dismiss"]
 
 LEASE_SECONDS = 7 * 24 * 3600
+UNDO_SECONDS = 8
 
 EXIT_CODES: dict[Status, int] = {
     "planned": 0,

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from ...core.entry import Entry
 from ...core.errors import Outdated, Unknown, UsageError
 from ...core.fix import Fix
-from ...core.run import Answer, Verdict
+from ...core.run import UNDO_SECONDS, Answer, Verdict
 from ...core.scope import FOR_A_PERSON
 from ...core.tasks.bug import Bug
 from ...core.wording import one_line
@@ -23,7 +23,6 @@ from .overview import fix_detail
 from .place import Place
 from .watcher import Watcher
 
-UNDO_SECONDS = 8
 Kind = Literal["fix", "finding", "bug"]
 
 
@@ -44,6 +43,8 @@ class WaitingGroup(BaseModel):
 class Inbox(BaseModel):
     run: str | None
     groups: list[WaitingGroup]
+    other_runs: list[str] = []
+    """Those that also have parked fixes."""
 
 
 class Opened(BaseModel):
@@ -81,13 +82,15 @@ def inbox(place: Place, run: str | None) -> Inbox:
                 f"{entry.finding.path}:{entry.line}" if entry.line else entry.finding.path,
             )
             own.setdefault(name, Waiting(id=name, place=where, message=entry.finding.message[:200]))
+        others = (Store(store.database, each) for each in runs(store.database) if each.id != store.run.id)
+        parked = [each.run.id for each in others if place.owns(each.run) and each.fix_states().get("parked")]
     seen: set[str] = set()
     for (kind, rule), own in sorted(found.items(), key=lambda item: (item[0][0] != "fix", -len(item[1]), item[0][1])):
         # A fix for two rules stands under the larger.
         if items := [each for name, each in own.items() if name not in seen]:
             groups.append(WaitingGroup(run=store.run.id, kind=kind, name=rule, items=items))
         seen.update(own)
-    return Inbox(run=store.run.id, groups=groups)
+    return Inbox(run=store.run.id, groups=groups, other_runs=parked)
 
 
 def _waiting(store: Store) -> list[Entry]:
@@ -139,7 +142,7 @@ def leave(place: Place, run: str, verdict: Verdict, ids: Sequence[str], reason: 
 def take_back(place: Place, run: str, key: str) -> None:
     with place.store(run, FOLLOWED) as store, store.database.transaction():
         if not (answer := store.answers(undue=True).get(key)) or answer.due <= time.time():
-            raise Outdated("It is too late to undo that here. `sonarremedy reject` takes a fix off the branch.")
+            raise Outdated("It is too late to undo that: the answer is being carried out.")
         store.end_answer(key)
 
 

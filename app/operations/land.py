@@ -1,5 +1,6 @@
 """Brings a run's proven fixes into the user's branch."""
 
+import time
 from typing import Literal
 
 from pydantic import BaseModel
@@ -10,6 +11,7 @@ from ...agents.session import Session
 from ...core.errors import UserError
 from ...core.fix import Fix
 from ...core.messages import RUN_TRAILER, check_template
+from ...core.run import UNDO_SECONDS
 from ...core.wording import count
 from ...tools.git.landing import Landing
 from ...tools.queue.store import Store
@@ -114,6 +116,9 @@ def _preview(place: Place, store: Store, mode: Mode, into: str | None, template:
 
 def _bring_up_to_date(session: Session) -> None:
     run, ledger, head = session.run, session.ledger, session.checkout.head()
+    # An answer from a page can be taken back for some seconds, and must not be left out for that.
+    dues = [each.due for each in session.store.answers(undue=True).values()]
+    time.sleep(min(max(max(dues, default=0) - time.time(), 0), UNDO_SECONDS))
     if head != run.base:
         move_onto(session, head)
     proven = ledger.having("proven")

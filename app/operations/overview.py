@@ -172,4 +172,6 @@ def stop_run(place: Place, run: str) -> None:
         while is_at_work(place, store.run) and time.monotonic() < until:
             store.ask_to_stop()  # Again, since a run that is only starting clears an old request.
             time.sleep(0.2)
-            store.reload()
+            if not (found := [each for each in runs(store.database, FOLLOWED) if each.id == store.run.id]):
+                return  # One that had read no findings leaves nothing behind.
+            store.run = found[0]

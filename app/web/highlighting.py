@@ -19,7 +19,7 @@ Row = dict[str, Any]
 
 MOST_ROWS = 20_000
 _LONGEST_COMPARED = 1000
-_HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _KINDS = {"+": "added", "-": "removed"}
 _CLASSES = {
     token.Comment: "c",

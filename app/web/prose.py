@@ -18,7 +18,10 @@ _ANCHORED = ("paragraph", "heading", "list_item", "fence", "code_block", "table"
 
 
 def tree_of(text: str, known: Mapping[str, Row]) -> list[Node]:
-    return _children(SyntaxTreeNode(_PARSER.parse(text)), known)
+    try:
+        return _children(SyntaxTreeNode(_PARSER.parse(text)), known)
+    except RecursionError:
+        return [["pre", {"tabindex": 0}, [text]]]
 
 
 def _children(parent: SyntaxTreeNode, known: Mapping[str, Row]) -> list[Node]:

@@ -23,7 +23,7 @@ from ..operations.recover import Request, settings_for
 Found = TypeVar("Found")
 _POLL_SECONDS = 0.5
 _START_SECONDS = 60
-_OF_ONE_RUN = {*FLAGS["Scope"], "retry_failed", "until_gate"} - {"review", "batch"}
+_OF_ONE_RUN = {*FLAGS["Scope"], "retry_failed", "until_gate", "scan_real_project"} - {"batch"}
 
 
 class Site:
@@ -36,7 +36,7 @@ class Site:
     def settings(self) -> tuple[Settings, dict[str, Any]]:
         """For new work, with the flags that give them. Every command in them was typed or approved by the person."""
         settings = settings_for(self.place, Request(self.flags, project=self.project), remember=False)
-        latest = None if settings.check else self.place.latest(kinds=EVERY_KIND)
+        latest = None if settings.check else self.place.latest() or self.place.latest(kinds=EVERY_KIND)
         if not latest:
             return settings, self.flags
         earlier = Settings.model_validate(latest.settings).model_dump(mode="json", exclude_defaults=True)
@@ -49,7 +49,7 @@ class Site:
         """No value can be taken for a flag."""
         words = [f"--project={self.project}"] * bool(self.project)
         for key, flag in (
-            (key, flag) for panel in panels for key, flag in FLAGS[panel].items() if flags.get(key) not in (None, False)
+            (key, flag) for panel in panels for key, flag in FLAGS[panel].items() if _is_given(flags.get(key))
         ):
             name, value = f"--{key.replace('_', '-')}", flags[key]
             values = cast(list[object], value) if isinstance(value, list) else [value]
@@ -91,16 +91,21 @@ class Site:
                 for run in [run for run, task in tasks.items() if not task.running]:
                     said = (task := tasks.pop(run)).last_words
                     task.forget()
-                    if said.startswith("error: "):
-                        self.problems[run] = said.removeprefix("error: ")
+                    if due_answers(self.place).get(run) != tried[run]:
+                        del tried[run]
                     elif (found := self.place.latest(run, EVERY_KIND)) and found.obstacle:
                         self.problems[run] = found.message
                     else:
-                        del tried[run]
+                        self.problems[run] = said.removeprefix("error: ") or "Its process was killed. Resume the run."
                 for run, keys in due_answers(self.place).items():
                     if run not in tasks and tried.get(run) != keys:
                         self.problems.pop(run, None)
                         tried[run], tasks[run] = keys, self._task(["carry-out"], [f"--run={run}"])
+
+
+def _is_given(value: object) -> bool:
+    """A cap of 0 is one."""
+    return value is not None and value is not False
 
 
 def _site_of(request: HTTPConnection) -> Site:

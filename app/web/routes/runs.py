@@ -34,6 +34,7 @@ class About(BaseModel):
 class Readiness(BaseModel):
     checks: list[str] = []
     models: list[str] = []
+    review: str = "risky"
     problem: str | None = None
     """Why nothing can be started from here."""
 
@@ -73,7 +74,12 @@ def readiness(site: Here) -> Readiness:
     except UserError as error:
         return Readiness(problem=str(error))
     problem = None if settings.check else 'No checks are named. Restart with: sonarremedy serve --check "pytest -q"'
-    return Readiness(checks=[*settings.check, *settings.final_check], models=[*settings.models], problem=problem)
+    return Readiness(
+        checks=[*settings.check, *settings.final_check],
+        models=[*settings.models],
+        review=settings.review,
+        problem=problem,
+    )
 
 
 @router.get("/runs")

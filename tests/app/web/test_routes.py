@@ -8,6 +8,8 @@ from websockets.sync.client import connect
 from sonarremedy.app.operations import inbox
 from sonarremedy.app.operations.place import Place
 from sonarremedy.app.web.highlighting import files_of
+from sonarremedy.app.web.prose import tree_of
+from sonarremedy.app.web.site import Site
 from sonarremedy.core.errors import Outdated
 from support import bug_team
 from support.sample_code import ONE_RISKY_FIX
@@ -124,6 +126,23 @@ def test_a_restart_loses_no_answer_and_no_execution(tracked, model):
         assert '"status":"done"' in client.get(f"/api/runs/{run}/stream").text
         assert client.get(f"/api/executions/{made}/changes/file", params={"path": "../x"}).status_code == 422
         assert client.post(f"/api/executions/{made}/sync/squash", json={"seen": "older"}).status_code == 409
+
+
+def test_a_run_from_a_page_keeps_a_cap_of_zero_and_not_a_one_off_review(project):
+    project.commit(ONE_RISKY_FIX).recover("--max-cost", "0", "--review", "none", "--rule", "F541")
+    here = Site(Place.find(project.root), {}, None)
+    assert [word for word in here.words(here.settings()[1]) if "--check=" not in word] == ["--max-cost=0.0"]
+
+
+@pytest.mark.slow
+def test_landing_waits_for_an_answer_that_could_still_be_taken_back(project):
+    run, place = project.commit(ONE_RISKY_FIX).recover().json["run"], Place.find(project.root)
+    inbox.leave(place, run, "approve", [inbox.inbox(place, None).groups[0].items[0].id], "")
+    assert project.json("land", "--execute")["parked"] == 0 and "plugin" not in project.read("boxes.py")
+
+
+def test_markdown_that_nests_without_end_is_shown_as_text():
+    assert tree_of(text := "*a " * 3000 + "b" + " a*" * 3000, {})[0][2] == [text]
 
 
 def test_a_diff_is_read_by_its_counts_and_shown_as_its_own_text():

@@ -22,11 +22,11 @@ const KEYS = [
 export function reviewPage(run) {
   const element = h("div.stack"), list = h("nav.inbox", { "aria-label": "What waits" }), pane = h("section.pane", { "aria-label": "The item" });
   const layout = h("div.reviewing", list, pane), undoable = [], answered = new Set();
-  let groups = [], loaded = [], problems = [], chosen, seen;
+  let groups = [], loaded = [], problems = [], others = [], chosen, seen, storing;
 
   const items = () => groups.flatMap((group) => group.items.map((item) => ({ ...item, group })));
   const load = drawing(() => get("/review", { run }), (inbox) => {
-    [loaded, problems] = [inbox.groups, inbox.problems];
+    [loaded, problems, others] = [inbox.groups, inbox.problems, inbox.other_runs];
     return arrange();
   });
 
@@ -37,7 +37,8 @@ export function reviewPage(run) {
     groups = loaded.map((group) => ({ ...group, items: group.items.filter((item) => !answered.has(item.id)) })).filter((group) => group.items.length);
     const all = items(), byId = new Map(all.map((item) => [item.id, item]));
     const title = heading(["Review", all.length > 0 && h("small", `${number(all.length)} waiting`)], all.length > 0 && button("Keys", help, { key: "?" }));
-    fill(element, title, problems.map((text) => notice(`Your answers are stored, but could not be carried out. ${text}`, "bad")), !all.length && nothing());
+    const elsewhere = others.length > 0 && h("p", "Fixes also wait in run ", others.map((id) => [link(`/review/${id}`, id), " "]));
+    fill(element, title, elsewhere, problems.map((text) => notice(`Your answers are stored, but could not be carried out. ${text}`, "bad")), !all.length && nothing());
     if (all.length) element.append(layout);
     return choose(byId.get([wanted, ...rest].find((id) => byId.has(id))) ?? all[0]);
   }
@@ -50,10 +51,17 @@ export function reviewPage(run) {
     if (seen?.id === item.id) return drawActions();
     seen = null;
     pane.ariaBusy = "true";
-    const opened = await get(path`/runs/${item.group.run}/review/${item.id}`).catch((error) => ({ error }));
-    const body = opened.error ? notice(opened.error.message) : await details(opened, actions.h);
+    let opened, body;
+    try {
+      opened = await get(path`/runs/${item.group.run}/review/${item.id}`);
+      body = await details(opened, actions.h);
+    } catch (error) {
+      [opened, body] = [{ error }, notice(error.message)];
+    }
+    // An answer for the rule covers what is listed now, and nothing that arrives while this is on the screen.
+    const listed = new Set(item.group.items.map((each) => each.id));
     if (chosen?.id !== item.id) return;
-    seen = opened.error ? null : { id: item.id, finding: (opened.fix?.findings[0] ?? opened.finding)?.id, bar: h("div.verdicts") };
+    seen = opened.error ? null : { id: item.id, listed, finding: (opened.fix?.findings[0] ?? opened.finding)?.id, bar: h("div.verdicts") };
     fill(pane, seen?.bar, h("div.scroll", { tabindex: 0 }, body)).ariaBusy = null;
     if (seen) drawActions();
   }
@@ -71,8 +79,10 @@ export function reviewPage(run) {
     return [name, more(start, group.items[start - 1]), lines, more(group.items.length - start - WINDOW, group.items[start + WINDOW])];
   }
 
+  const covered = () => chosen.group.items.map((item) => item.id).filter((id) => seen.listed.has(id));
+
   function drawActions() {
-    const { kind, items: alike } = chosen.group, judged = kind !== "finding";
+    const { kind } = chosen.group, alike = covered(), judged = kind !== "finding";
     const act = (label, key, options) => button(label, () => actions[key](), { key, ...options });
     const one = [judged && act("Approve", "a", { kind: "primary" }), judged && act(kind === "bug" ? "Send back" : "Reject", "r"), act("Dismiss", "d")];
     const all = alike.length > 1 && [judged && act(`Approve all ${number(alike.length)}`, "A"), judged && act("Reject all", "R"), act("Dismiss all", "D")];
@@ -82,9 +92,9 @@ export function reviewPage(run) {
   /** A key that is pressed before the diff is on the screen answers nothing. */
   async function answer(verdict, whole) {
     if (!chosen || seen?.id !== chosen.id || (chosen.group.kind === "finding" && verdict !== "dismiss")) return;
-    const { group } = chosen, ids = whole ? group.items.map((item) => item.id) : [chosen.id];
+    const { group } = chosen, ids = whole ? covered() : [chosen.id];
     const what = ids.length > 1 ? `${count(ids.length, group.kind)} of ${group.name}` : chosen.place;
-    const store = ({ reason = "", retry }) => leave(group.run, retry ? "retry" : verdict, ids, reason, what);
+    const store = ({ reason = "", retry }) => (storing = leave(group.run, retry ? "retry" : verdict, ids, reason, what));
     if (verdict === "approve") return store({});
     const again = verdict === "reject" && group.kind === "fix" && tick("Have the next run try again, with this reason", "retry");
     const hint = verdict === "reject" ? "The model is told, on later work too." : "It then stays as it is, in later runs too.";
@@ -104,14 +114,19 @@ export function reviewPage(run) {
     undoable.push(entry);
     // By then the server's own list no longer has them, unless they are back for a new look.
     setTimeout(() => ids.forEach((id) => answered.delete(id)), left.undo_seconds * 1000);
+    setTimeout(() => forget(entry), left.undo_seconds * 1000);
     await arrange();
   }
 
-  async function undo(entry = undoable.at(-1)) {
-    if (!entry) return;
-    undoable.splice(undoable.indexOf(entry), 1);
-    entry.toast.remove();
+  const forget = (entry) => undoable.includes(entry) && undoable.splice(undoable.indexOf(entry), 1);
+
+  async function undo(entry) {
+    await storing?.catch(() => {});
+    entry ??= undoable.at(-1);
+    if (!entry) return void toast("There is nothing left to undo.");
     await send("DELETE", entry.route);
+    forget(entry);
+    entry.toast.remove();
     entry.ids.forEach((id) => answered.delete(id));
     await load();
     await arrange(entry.ids[0]);

@@ -28,9 +28,9 @@ function list(runs) {
 
 /** The commands and the model that new work would get, or why none can start. */
 export async function readiness() {
-  const { checks, models, problem } = await get("/settings");
+  const { checks, models, review, problem } = await get("/settings");
   const model = models.join(", ") || "none: only the analyzer's own fixes, or an outside agent's";
-  return problem ? notice(problem) : facts([["Checks", checks.map((each) => h("code", each))], ["Model", model]]);
+  return problem ? notice(problem) : facts([["Checks", checks.map((each) => h("code", each))], ["Model", model], ["Review", review]]);
 }
 
 async function start() {
@@ -39,7 +39,7 @@ async function start() {
     field("Only these rules", input("rule"), "With commas between them. Empty for all."),
     field("Only these paths", input("path")),
     field("At most so many findings", input("limit", { type: "number", min: 1 })),
-    field("Fixes that wait for you", select("review", { "": "As set: by default, the risky ones", all: "All" })),
+    field("Fixes that wait for you", select("review", { "": "As set", all: "All" })),
     tick("Start anew, though a run is open", "fresh"),
   ];
   async function submit({ rule, path, limit, review, fresh }) {
