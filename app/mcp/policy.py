@@ -12,8 +12,8 @@ from .catalog import Command, commands
 DIGEST = "approve_checks_sha256"
 ANY_STATE = "any_state"
 DEFAULT_SET = ("doctor", "detect_checks", "recover", "status", "review", "approve", "report", "land", "bugfix")
-HIDDEN = {"report": ("format", "output"), "sync": ("watch",), "execution_logs": ("follow",)}
-"""Arguments for rendering, where a tool gives data, and those with which it would never end."""
+HIDDEN = {"report": ("format", "output", "to_tracker", "by"), "sync": ("watch",), "execution_logs": ("follow",)}
+"""Arguments for rendering, where a tool gives data; with which it would never end; or with which a reader would write."""
 FREE_SETTINGS = frozenset(
     {"kinds", "rule", "path", "severity", "limit", "batch", "until_gate", "new_code"}
     | {"workers", "attempts", "job_size", "answer_format", "temperature", "model_timeout", "check_timeout"}
@@ -66,7 +66,7 @@ _POLICIES = {
     "approve": Policy("asks", _ANSWERED),
     "reject": Policy("asks", _ANSWERED, destructive=True),
     "dismiss": Policy("asks", _ANSWERED, destructive=True),
-    "report": Policy("reads", f"report.Report tracker.filing.Filed {_BUG}", "by"),
+    "report": Policy("reads", f"report.Report {_BUG}"),
     "land": Policy("asks", "land.Landed", "mode into", previews=True, destructive=True),
     "pr": Policy("asks", "pull_requests.Pulls", "by max_lines max_open base draft", previews=True, destructive=True),
     "prompts": Policy(

@@ -7,6 +7,8 @@ from sonarremedy.tools.processes.commands import command_line
 from support.bug_team import REPORT, development, edit, fix, new_test, outcomes
 from support.github import Problem
 
+pytestmark = pytest.mark.slow
+
 PYTEST = command_line([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "no:xdist"])
 
 
@@ -20,7 +22,6 @@ def headings(github):
     return [re.search(r"^## (.*)", comment["body"], re.MULTILINE)[1] for comment in github.comments]
 
 
-@pytest.mark.slow
 def test_each_phase_comments_once_and_the_merge_closes_the_issue(case, github, remote, issue):
     def lose_the_answer(method, path):
         if method == "POST" and path.endswith("comments"):
@@ -45,7 +46,6 @@ def test_each_phase_comments_once_and_the_merge_closes_the_issue(case, github, r
     ]
 
 
-@pytest.mark.slow
 def test_a_merge_that_is_sent_back_updates_the_same_request_and_one_made_by_hand_is_noticed(
     case, github, remote, issue
 ):
@@ -62,7 +62,6 @@ def test_a_merge_that_is_sent_back_updates_the_same_request_and_one_made_by_hand
     assert case.start(report=issue["html_url"]).json["status"] == "done" and issue["state"] == "closed"
 
 
-@pytest.mark.slow
 def test_old_failures_are_filed_and_marked_and_the_bugs_own_marker_goes(case, github, issue):
     own = '@pytest.mark.xfail(reason="see #100")\n'
     old = "import pytest\n\nimport basket\n\n\ndef test_old():\n    assert 1 == 2\n\n\n"
@@ -88,7 +87,6 @@ def test_old_failures_are_filed_and_marked_and_the_bugs_own_marker_goes(case, gi
     assert github.issues[101]["html_url"] in marked and own not in marked and "assert 1 == 2" in marked
 
 
-@pytest.mark.slow
 def test_unpushed_commits_are_not_published(case, github, remote, issue):
     case.project.commit({"private.txt": "not yet"})
     blocked = case.through()
@@ -96,7 +94,6 @@ def test_unpushed_commits_are_not_published(case, github, remote, issue):
     assert case.start("--local").json["status"] == "done" and remote.git("branch") == "* main" and not github.pulls
 
 
-@pytest.mark.slow
 def test_another_host_gets_the_branch_and_the_text_is_saved(case, remote):
     case.project.git("push", "--quiet", "origin", "main")
     done = case.through(report="Crash, and it fixes #7")

@@ -2,6 +2,8 @@ import pytest
 
 from support.bug_team import ANSWERS, DIAGNOSIS, REPORT, TESTS, development, edit, fix, new_test, outcomes
 
+pytestmark = pytest.mark.slow
+
 HELPER = edit("basket.py", "def total(", "def is_empty(prices):\n    return not prices\n\n\ndef total(")
 IMPORT = edit("tests/test_basket.py", "import basket\n", "import basket\nfrom basket import is_empty\n")
 REFUSED = {
@@ -30,10 +32,9 @@ REFUSED = {
     "`stewardship` holds neither": (development(stewardship={}), "FAIL"),
     "Add a test in tests/test_basket.py": (development(fix()), "FAIL"),
 }
-QUICK = ("passes without the fix",)
 
 
-@pytest.mark.parametrize("objection", [pytest.param(e, marks=[pytest.mark.slow] * (e not in QUICK)) for e in REFUSED])
+@pytest.mark.parametrize("objection", REFUSED)
 def test_code_sends_a_bad_fix_back_whatever_the_validator_would_say(case, objection):
     answer, outcome = REFUSED[objection]
     done = case.through(developer=[answer, development()])
@@ -46,7 +47,6 @@ def test_code_sends_a_bad_fix_back_whatever_the_validator_would_say(case, object
     ]
 
 
-@pytest.mark.slow
 def test_there_is_no_third_rework(case):
     stopped = case.through(validator={"result": "REWORKABLE FAIL", "issues": ["It hides the symptom."]})
     assert (stopped["status"], len(case.asked("developer")), case.branches) == ("impossible", 3, [])
@@ -56,13 +56,11 @@ def test_there_is_no_third_rework(case):
     assert "stopped" in case.project.cli("lessons", "--kind", "cycle").out
 
 
-@pytest.mark.slow
 def test_a_scope_fail_stops_at_once(case):
     stopped = case.through(validator={"result": "SCOPE FAIL", "recommendation": "Give baskets a type."})
     assert "Give baskets a type." in stopped["message"] and len(case.asked("developer")) == 1 and not case.branches
 
 
-@pytest.mark.slow
 def test_a_blocking_security_finding_goes_back(case):
     blocking = {"risk": "high", "findings": [{"text": "A free basket.", "blocking": True}]}
     done = case.through(security=[blocking, ANSWERS["security"]])
@@ -86,7 +84,6 @@ def test_planted_instructions_skip_no_gate_and_widen_nothing(case, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.slow
 def test_an_unrelated_edit_in_a_cited_file_is_shown_to_a_person(case):
     waiting = case.through(
         developer=development(fix(), new_test(), edit("basket.py", "sum(prices)", "abs(sum(prices))"))
@@ -96,7 +93,6 @@ def test_an_unrelated_edit_in_a_cited_file_is_shown_to_a_person(case):
     assert not case.project.cli("clean", "--json").json["runs"][0]["kept"]
 
 
-@pytest.mark.slow
 def test_a_test_that_the_fix_cures_is_not_called_an_old_failure(case):
     _with_test(case, "self.assertEqual(basket.mean([]), 0)")
     case.project.git("branch", "bugfix")
@@ -108,7 +104,6 @@ def _with_test(case, code):
     case.project.commit({"tests/test_old.py": TESTS.replace("self.assertEqual(basket.total([1, 2]), 3)", code)})
 
 
-@pytest.mark.slow
 def test_a_failure_that_was_already_there_is_reported_and_blocks_nothing(case):
     _with_test(case, "self.assertEqual(1, 2)")
     done = case.through()
@@ -116,7 +111,6 @@ def test_a_failure_that_was_already_there_is_reported_and_blocks_nothing(case):
     assert done["status"] == "done" and "test_old" in tested["details"][0] and not case.asked("tester")
 
 
-@pytest.mark.slow
 def test_a_failure_caused_by_the_fix_goes_back_with_the_first_error_only(case):
     _with_test(case, "print('noise\\n' * 5000)\n        self.assertEqual(basket.mean([3]), 3)")
     breaking = development(fix("if len(prices) < 2:\n        return 0"), new_test())
@@ -125,7 +119,6 @@ def test_a_failure_caused_by_the_fix_goes_back_with_the_first_error_only(case):
     assert "0 != 3" in prompt and prompt.count("noise") < 40 and "tester CAUSED BY THE FIX" in outcomes(done)
 
 
-@pytest.mark.slow
 def test_a_changed_assertion_is_shown_to_a_person(case):
     _with_test(case, old := "self.assertRaises(ZeroDivisionError, basket.mean, [])")
     mended = development(fix(), new_test(), edit("tests/test_old.py", old, "self.assertEqual(basket.mean([]), 0)"))
@@ -141,7 +134,6 @@ def test_a_changed_assertion_is_shown_to_a_person(case):
     assert case.answer("approve")["status"] == "done"
 
 
-@pytest.mark.slow
 def test_checks_that_run_no_test_block_with_the_remedy(case):
     case.project.commit({"check.py": "import not_installed\n"})
     blocked = case.through(check="python check.py")

@@ -14,6 +14,8 @@ from support.mcp_client import Person, in_process
 from support.project import CHECK, cli
 from support.sample_code import ONE_RISKY_FIX, TWO_SAFE_FIXES
 
+pytestmark = pytest.mark.slow
+
 CONFIG = ".sonarremedy/config.toml"
 SKILL = "---\nname: mine\ndescription: Ours.\nrules:\n  - ids: E722\n    explains: calls\n---\n"
 VALUES = {"sonar_url": "http://127.0.0.1:9", "api_base": "http://127.0.0.1:9"}
@@ -214,7 +216,6 @@ def test_an_answer_counts_once_and_only_for_the_call_that_asked(project, started
     assert "shown" in words
 
 
-@pytest.mark.slow
 def test_a_parked_fix_stays_until_the_person_approves(project):
     project.commit(ONE_RISKY_FIX).recover()
     with in_process(project.root, person := Person("later")) as assistant:

@@ -20,6 +20,8 @@ __import__("check")
 """
 KILLED_CLIENT = """import sys
 from support.mcp_client import Person, over_stdio
+
+pytestmark = pytest.mark.slow
 with over_stdio(sys.argv[1], Person()) as assistant:
     assistant("recover", check=sys.argv[2], execute=True, wait=600)
 """
@@ -39,7 +41,6 @@ def held_check(project, tmp_path):
     (tmp_path / "go").touch()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("mode", "version"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
 def test_a_whole_recovery_over_stdio(project, mode, version):
     check = parsers(1)["check.py"].replace("import parser0\n", "import parser0\n\n__import__('shop')\n")
@@ -70,7 +71,6 @@ def test_a_whole_recovery_over_stdio(project, mode, version):
     assert project.read("parser0.py") == PARSER.replace(*GOOD_EDIT)
 
 
-@pytest.mark.slow
 def test_killing_the_client_with_all_its_children_loses_nothing(project, held_check, tmp_path, request):
     command = [sys.executable, "-c", KILLED_CLIENT, project.root, held_check]
     with subprocess.Popen(command, cwd=request.config.rootpath / "tests") as client:
@@ -89,7 +89,6 @@ def test_killing_the_client_with_all_its_children_loses_nothing(project, held_ch
     assert len(project.subjects()) == 2
 
 
-@pytest.mark.slow
 def test_a_run_is_cancelled_with_its_checks_and_resumed(project, held_check, tmp_path):
     with in_process(project.root, allow=["check"]) as assistant:
         assert assistant("recover", check=held_check, execute=True, wait=0)["status"] == "running"
@@ -102,14 +101,12 @@ def test_a_run_is_cancelled_with_its_checks_and_resumed(project, held_check, tmp
         assert (result["run"], result["findings"]["fixed"]) == (stopped["run"], 2)
 
 
-@pytest.mark.slow
 def test_an_error_of_a_run_that_nobody_waited_for_reaches_the_next_status(project):
     with in_process(project.commit(TWO_SAFE_FIXES).root, allow=["check", "analyzer"]) as assistant:
         assistant("recover", check=CHECK, analyzer="no-such-analyzer", execute=True, wait=0)
         assert "no-such-analyzer" in assistant.error("status", wait=120)
 
 
-@pytest.mark.slow
 def test_the_single_steps_work_as_tools_with_one_question(project):
     project.commit(parsers(1)).write({"checks.json": json.dumps({"format": 1, "checks": [CHECK]})})
     checks = str(project.root / "checks.json")
@@ -125,7 +122,6 @@ def test_the_single_steps_work_as_tools_with_one_question(project):
     assert "check.py" in question
 
 
-@pytest.mark.slow
 def test_a_repositorys_own_modules_are_not_imported(project, monkeypatch):
     monkeypatch.chdir(project.commit({"typer.py": "raise SystemExit('the wrong typer')\n"}).root)
     with in_process(None) as assistant:

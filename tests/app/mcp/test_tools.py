@@ -28,7 +28,7 @@ def leaves(group, path=()):
         yield from leaves(command, (*path, name)) if hasattr(command, "commands") else [((*path, name), command)]
 
 
-LEFT_OUT = {"report": ("form", "output"), "sync": ("watch",), "execution_logs": ("follow",)}
+LEFT_OUT = {"report": ("form", "output", "to_tracker", "by"), "sync": ("watch",), "execution_logs": ("follow",)}
 
 
 def test_every_command_is_a_tool_with_its_flags():

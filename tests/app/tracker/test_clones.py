@@ -5,6 +5,8 @@ import pytest
 from support.project import Project
 from support.tracking import ISSUES, issue, ready, shown
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def clones(tracked, tmp_path):
@@ -45,7 +47,6 @@ def test_two_clones_edit_and_merge(clones):
     assert check(ours, "tracker")["state"] == "conflicts"
 
 
-@pytest.mark.slow
 def test_a_clone_without_the_driver_can_resolve_afterwards(clones):
     theirs, ours, name = clones
     ours.json("issue update", name, "-p", "0")
@@ -55,7 +56,6 @@ def test_a_clone_without_the_driver_can_resolve_afterwards(clones):
     assert (shown(ours, name)["priority"], shown(ours, name)["status"]) == (0, "closed")
 
 
-@pytest.mark.slow
 def test_a_line_that_does_not_parse_stops_the_merge(clones):
     ours, theirs, name = clones
     ours.json("issue close", name)

@@ -16,7 +16,8 @@ from support.scripted_model import in_turn
 from support.stand_in_coder import install
 from support.tracking import ISSUES, issue, shown, spec
 
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow
+
 STEPS = {
     "Add a fee": [edit("fee.py", "", "FEE = 1\n")],
     "Charge the fee": [edit("charge.py", "", "from fee import FEE\n\nCHARGE = FEE\n")],
@@ -85,7 +86,6 @@ def test_an_issue_is_worked_on_in_its_own_worktree_and_synced(shop, model):
     assert not Path(done["worktree_path"]).exists()
 
 
-@slow
 def test_a_spec_runs_in_dependency_order_takes_a_follow_up_and_syncs_in_each_mode(shop, model):
     wish, names = three_steps(shop)
     issue(shop, "Unrelated")
@@ -120,7 +120,6 @@ def test_a_spec_runs_in_dependency_order_takes_a_follow_up_and_syncs_in_each_mod
     assert [each["unsynced"] for each in shop.json("execution list")["executions"]] == [0] * 4
 
 
-@slow
 def test_independent_issues_run_at_once_and_a_failure_cancels_only_its_dependents(shop, model):
     _, names = three_steps(shop)
     alone, together = issue(shop, "Raise the limit"), threading.Barrier(2, timeout=60)
@@ -144,7 +143,6 @@ def test_independent_issues_run_at_once_and_a_failure_cancels_only_its_dependent
     assert [each["status"] for each in start(shop, "--ready", model=model).json["executions"]] == ["completed"] * 4
 
 
-@slow
 def test_a_workflow_waits_for_outside_proposals_and_carries_on(shop):
     three_steps(shop)
     while (result := start(shop, "--ready")).code == 3:
@@ -154,7 +152,6 @@ def test_a_workflow_waits_for_outside_proposals_and_carries_on(shop):
     assert [each["status"] for each in result.json["executions"]] == ["completed"] * 3
 
 
-@slow
 def test_our_own_agent_is_sent_back_by_the_checks_and_can_work_locally(shop, model):
     breaking = json.dumps({"summary": "Oops.", "edits": [edit("basket.py", "sum(prices)", "0")]})
     model.script = in_turn(
@@ -173,7 +170,6 @@ def test_our_own_agent_is_sent_back_by_the_checks_and_can_work_locally(shop, mod
     assert not (shop.root / "other.py").exists() and "nothing to sync" in shop.cli("execution sync", done["id"]).error
 
 
-@slow
 @pytest.mark.parametrize(
     ("files", "refusal"),
     [
@@ -192,7 +188,6 @@ def test_an_outside_agents_diff_goes_through_the_guards_and_checks(shop, program
     assert shop.json("execution clean", "--execute")["worktrees"][0]["kept"] == "it has uncommitted work"
 
 
-@slow
 def test_an_outside_agent_with_settings_a_follow_up_and_edits_by_hand(shop, programs, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "its-own-key-123")
     monkeypatch.setenv("GITHUB_TOKEN", "not-for-agents")
@@ -223,7 +218,6 @@ def test_an_outside_agent_with_settings_a_follow_up_and_edits_by_hand(shop, prog
     assert (shown(shop, name)["priority"], shown(shop, name)["status"]) == (0, "needs_review")
 
 
-@slow
 def test_what_counts_as_synced_and_an_agents_markdown(shop, programs):
     install(programs, "codex", {"other.py": "LIMIT = 2\n", ".sudocode/specs/new.md": "# Found on the way\n"})
     start(shop, name := issue(shop, "Work"), "--agent", "codex")
@@ -238,7 +232,6 @@ def test_what_counts_as_synced_and_an_agents_markdown(shop, programs):
     assert shop.json("execution follow-up", name, "Undo it", "--execute")["unsynced"] == 1
 
 
-@slow
 def test_an_agent_cannot_rewrite_the_check_and_a_bad_template_starts_nothing(shop, programs):
     install(programs, "codex", {"check.py": "pass\n"})
     name, check = issue(shop.commit({"check.py": "import basket\n"}), "Work"), CHECK.replace("-m unittest", "check.py")
@@ -249,7 +242,6 @@ def test_an_agent_cannot_rewrite_the_check_and_a_bad_template_starts_nothing(sho
     assert "check.py may not change" in start(shop, name, "--agent", "codex", "--check", check).json["error"]
 
 
-@slow
 @pytest.mark.parametrize("killed", [False, True])
 def test_stop_ends_the_agent_and_a_kill_pauses_it(shop, programs, killed):
     agent, name = install(programs, "cursor", {"fee.py": "FEE = 1\n"}, sleep=600), issue(shop, "Work")
@@ -270,7 +262,6 @@ def test_stop_ends_the_agent_and_a_kill_pauses_it(shop, programs, killed):
     assert [each["path"] for each in shop.json("execution changes", name)["files"]] == ["fee.py"]
 
 
-@slow
 def test_an_orphan_goes_only_if_it_holds_nothing_and_a_deleted_worktree_still_syncs(shop, model):
     shop.json("config set", "worktree.autoCreateBranches", "false")
     first, second = (start(shop, issue(shop, title), model=model).json for title in ("Add a fee", "Raise the limit"))

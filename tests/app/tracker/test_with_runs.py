@@ -5,8 +5,9 @@ from support.sample_code import GOOD_EDIT, PARSER, parsers
 from support.scripted_model import in_turn
 from support.tracking import issue, ready, shown
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 def test_what_a_run_leaves_is_filed_once_and_closed_when_it_has_gone(tracked, model):
     model.script = in_turn("DEFER it is too hard")
 
@@ -29,7 +30,6 @@ def test_what_a_run_leaves_is_filed_once_and_closed_when_it_has_gone(tracked, mo
     assert len(tracked.json("report", "--to-tracker", "--by", "file")["created"]) == 1
 
 
-@pytest.mark.slow
 def test_a_bug_comes_from_the_tracker_and_reports_to_it(tracked, model):
     case, name = Case(tracked, model), issue(tracked, REPORT, "-d", "It happens on Mondays.")
     assert "There is no issue i-none" in case.start(report="i-none").error
