@@ -13,7 +13,7 @@ DIGEST = "approve_checks_sha256"
 ANY_STATE = "any_state"
 DEFAULT_SET = ("doctor", "detect_checks", "recover", "status", "review", "approve", "report", "land", "bugfix")
 HIDDEN = {"report": ("format", "output", "to_tracker", "by"), "sync": ("watch",), "execution_logs": ("follow",)}
-"""Arguments for rendering, where a tool gives data; with which it would never end; or with which a reader would write."""
+"""Arguments that render where a tool gives data, that would keep it from ending, or that make a reader write."""
 FREE_SETTINGS = frozenset(
     {"kinds", "rule", "path", "severity", "limit", "batch", "until_gate", "new_code"}
     | {"workers", "attempts", "job_size", "answer_format", "temperature", "model_timeout", "check_timeout"}

@@ -18,10 +18,10 @@ while not (folder / "go").exists():
     time.sleep(0.05)
 __import__("check")
 """
+pytestmark = pytest.mark.slow
+
 KILLED_CLIENT = """import sys
 from support.mcp_client import Person, over_stdio
-
-pytestmark = pytest.mark.slow
 with over_stdio(sys.argv[1], Person()) as assistant:
     assistant("recover", check=sys.argv[2], execute=True, wait=600)
 """
