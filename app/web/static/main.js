@@ -60,7 +60,9 @@ async function catchUp(topics) {
   while (stale.size) {
     const started = performance.now(), now = stale;
     stale = new Set();
-    if (!main.ariaBusy && current.topics.some((topic) => now.has(topic))) await current.refresh().catch(() => {});
+    // A page that is still loading may have read its data before this change.
+    if (main.ariaBusy) stale = now;
+    else if (current.topics.some((topic) => now.has(topic))) await current.refresh().catch(() => {});
     if (now.has("runs")) await get("/review/count").then(showWaiting, () => {});
     await new Promise((done) => setTimeout(done, Math.max(QUIET_MILLISECONDS, 2 * (performance.now() - started))));
   }

@@ -130,7 +130,7 @@ def test_writing_a_spec_with_feedback(project):
         press(page, "Save")
         sees(page, "has changed since you opened it")
         press(page, "Cancel")
-        page.locator("a.reference").click()
+        page.locator("main a.reference").click()
         sees(page, "referenced by")
         examine(page)
         for title, said in (
