@@ -46,7 +46,8 @@ def _standing(session: Session, stopped_by: Exception | None) -> tuple[Status, s
     pending, left = count(outcomes["pending"], "finding"), outcomes["deferred"] + outcomes["failed"]
     if isinstance(stopped_by, BudgetSpent):
         caps = [cap for cap in ("cost", "tokens", "requests") if getattr(session.settings, f"max_{cap}") is not None]
-        return "budget_spent", f"The budget is spent, with {pending} to go. Raise --max-{' or --max-'.join(caps)}."
+        remedy = str(stopped_by) or f"Raise --max-{' or --max-'.join(caps)}."
+        return "budget_spent", f"The budget is spent, with {pending} to go. {remedy}"
     if stopped_by:
         return "blocked" if isinstance(stopped_by, Blocked) else "interrupted", str(stopped_by)
     if outcomes["pending"] and session.settings.models:

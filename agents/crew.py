@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from ..core.errors import Blocked, UserError
 from ..core.job import Job
+from ..tools.fleet.pool import FleetPool
 from ..tools.model.budget import Budget, BudgetSpent
 from ..tools.model.client import Answering, Model, ModelUnusable
 from ..tools.model.command import CommandModel
@@ -33,7 +34,8 @@ def model_of(session: Session, budget: Budget) -> Answering | None:
 class Crew:
     def __init__(self, session: Session, may_spend: bool) -> None:
         settings, store = session.settings, session.store
-        self.budget = Budget(store.spend(), store.save_spend, settings)
+        pool = FleetPool(store.database) if store.database.scope else None
+        self.budget = Budget(store.spend(), store.save_spend, settings, pool)
         self.stopped_by: Blocked | BudgetSpent | ModelUnusable | None = None
         self.may_spend = may_spend
         self._session = session

@@ -9,18 +9,16 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from ..core.edits import excerpt
 from ..core.entry import Entry
-from ..core.errors import Refusal
+from ..core.errors import Refusal, UserError
 from ..core.fix import short_id
 from ..core.job import Job
 from ..core.proposal import BoundProposal
 from ..core.records import Lease
 from ..core.run import LEASE_SECONDS
-from ..core.settings import first_problem
 from ..tools.git.worktree import remove_folder
+from .answer_file import FORMAT, read_answer
 from .briefing import brief, shareable
 from .jobs import model_job
 from .planner import files_by_urgency
@@ -28,7 +26,6 @@ from .session import Session
 from .worker import take_proposal
 
 JOBS_OUT = 200
-LARGEST_PROPOSAL = 4 * 2**20
 
 
 def hand_out(session: Session, wanted: Callable[[Entry], bool] = lambda _: True) -> None:
@@ -126,7 +123,7 @@ def _write_job(session: Session, job: Job, lease: Lease) -> None:
 
 def _binding(lease: Lease) -> dict[str, object]:
     return {
-        "version": 1,
+        "version": FORMAT,
         "job_id": lease.job,
         "attempt_id": lease.attempt_id,
         "lease": lease.token,
@@ -178,14 +175,10 @@ def collect(session: Session, lease: Lease) -> Refusal | None:
 def read_proposal(session: Session, lease: Lease) -> BoundProposal:
     """Raises Refusal."""
     file = proposal_file(session, lease)
-    if not lease.proposal and file.stat().st_size > LARGEST_PROPOSAL:
-        raise Refusal("answer", f"proposal.json is over the limit of {LARGEST_PROPOSAL >> 20} MB.")
     try:
-        proposal = BoundProposal.model_validate(json.loads(lease.proposal or file.read_bytes()))
-    except ValidationError as error:
-        raise Refusal("answer", "proposal.json is not as asked: `{}` {}.".format(*first_problem(error))) from None
-    except (ValueError, RecursionError) as error:
-        raise Refusal("answer", f"proposal.json is not valid JSON: {error}.") from None
+        proposal = read_answer(lease.proposal or file, BoundProposal)
+    except UserError as error:
+        raise Refusal("answer", str(error)) from None
     for name, expected in _binding(lease).items():
         if getattr(proposal, name) != expected:
             raise Refusal("binding", f"`{name}` is not that of the waiting job. Copy it from job.json.")

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import threading
 import time
 from collections.abc import Callable
@@ -115,10 +114,6 @@ class Session:
         self.ledger.close()
         if "sonar" in vars(self):
             self.sonar.close()
-
-    def commit_named(self, revision: str) -> str | None:
-        """A commit of the user's repository, from an id that a server gave."""
-        return self.checkout.git.commit_of(revision) if re.fullmatch(r"[0-9a-fA-F]{7,64}", revision) else None
 
     def has_landed(self, entry: Entry) -> bool:
         return bool(entry.fix) and self.ledger.fixes[entry.fix].state == "landed"

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 from .errors import UsageError
 from .scope import names_path
+from .wording import comma_separated
 
 _PLACED = re.compile(r"\s*(?=in |for )(?:in (?P<folder>.+?))? ?(?:\bfor (?P<covers>.+?))?: +(?P<command>.+)", re.DOTALL)
 
@@ -25,7 +26,7 @@ class Check:
         folder = PurePosixPath((placed["folder"] or "").strip().replace("\\", "/"))
         if PureWindowsPath(folder).anchor or ".." in folder.parts:
             raise UsageError(f"The folder of `{text}` leaves the project. Give it relative to the project.")
-        covers = tuple(word.strip() for word in str(placed["covers"] or "").split(",") if word.strip())
+        covers = tuple(comma_separated([placed["covers"] or ""]))
         return cls(placed["command"], "/".join(folder.parts), covers)
 
     def __str__(self) -> str:

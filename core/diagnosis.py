@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .errors import UserError
+from .errors import UserError, system_failure
 
 Health = Literal["ok", "fixed", "warning", "error"]
 
@@ -19,7 +19,5 @@ class Diagnosis:
 
     @classmethod
     def of_error(cls, name: str, error: UserError | OSError, status: Health = "error") -> "Diagnosis":
-        if isinstance(error, OSError):
-            return cls(name, status, f"{error.filename}: {error.strerror}.", "Check that path and its permissions.")
-        cause, _, step = str(error).rpartition(". ")
+        cause, _, step = (system_failure(error) if isinstance(error, OSError) else str(error)).rpartition(". ")
         return cls(name, status, f"{cause}." if cause else step, step if cause else "Mend that, and run this again.")

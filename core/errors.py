@@ -41,3 +41,10 @@ class Refusal(Exception):
         self.step: Step = step
         self.reason = reason
         self.guard = guard
+
+
+def system_failure(error: OSError) -> str:
+    """For one that no operation has put in its own words."""
+    if error.filename:
+        return f"{error.filename}: {error.strerror}. Check that path, and your rights to it."
+    return f"The system refused: {error.strerror or error}. Mend that, and run this again."

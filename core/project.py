@@ -47,6 +47,11 @@ def objection(key: str, value: str) -> str | None:
     return None
 
 
+def is_remote(url: str) -> bool:
+    """Not a path on this machine."""
+    return bool(_REMOTE.fullmatch(url))
+
+
 def without_user(url: str) -> str:
     return _WEB_USER.sub(lambda found: f"{found[0].partition('//')[0]}//", url)
 

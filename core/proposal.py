@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+WITH_SLASHES = AfterValidator(lambda path: str(PurePosixPath(path.replace("\\", "/"))))
+
 
 class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -16,7 +18,7 @@ class Replacement(_Strict):
 
 
 class Edit(_Strict):
-    path: Annotated[str, AfterValidator(lambda path: str(PurePosixPath(path.replace("\\", "/"))))]
+    path: Annotated[str, WITH_SLASHES]
     before_sha256: str | None = None
     replacements: tuple[Replacement, ...]
 

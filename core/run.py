@@ -37,6 +37,10 @@ EXIT_CODES: dict[Status, int] = {
 }
 
 
+def branch_of(run: str) -> str:
+    return f"sonarremedy/{run}"
+
+
 @dataclass
 class Baseline:
     """What the checks did on the untouched worktree."""
@@ -138,7 +142,7 @@ class Run:
 
     @property
     def branch(self) -> str:
-        return self.own_branch or f"sonarremedy/{self.id}"
+        return self.own_branch or branch_of(self.id)
 
     @property
     def lock(self) -> str:
@@ -159,6 +163,16 @@ class Spend:
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    def plus(self, input_tokens: int, output_tokens: int, cost: float | None, requests: int = 1) -> "Spend":
+        return Spend(
+            self.requests + requests,
+            self.input_tokens + input_tokens,
+            self.output_tokens + output_tokens,
+            self.cost + (cost or 0),
+            self.unpriced_requests + (cost is None),
+            self.started,
+        )
 
 
 @dataclass(frozen=True)

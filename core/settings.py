@@ -1,11 +1,15 @@
 """What a person can ask of a recovery. Each field has a flag of the same name."""
 
 import json
-from typing import Annotated, Any, Literal
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from .errors import UsageError
 from .finding import Kind, Severity
+from .wording import comma_separated
 
 
 def _listed(value: Any) -> Any:
@@ -19,7 +23,7 @@ def _words(value: Any) -> Any:
     items: Any = _listed(value)
     if not isinstance(items, list | tuple):
         return items
-    return [word.strip() for item in items for word in str(item).split(",") if word.strip()]  # pyright: ignore
+    return comma_separated(cast(list[object], items))
 
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
@@ -126,3 +130,8 @@ def first_problem(error: ValidationError) -> tuple[str, str]:
     problem = error.errors()[0]
     complaint = "is not a known key" if problem["type"] == "extra_forbidden" else problem["msg"]
     return ".".join(map(str, problem["loc"])), complaint[:1].lower() + complaint[1:]
+
+
+def no_such_setting(key: str, known: Collection[str]) -> UsageError:
+    near = get_close_matches(key.replace("-", "_"), known, 1)
+    return UsageError(f"`{key}` is not a setting. {f'Try {near[0]}.' if near else '`sonarremedy config` lists them.'}")

@@ -1,6 +1,7 @@
 """Small helpers for text that people read."""
 
 import re
+from collections.abc import Iterable
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -23,3 +24,8 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def comma_separated(lists: Iterable[object] | None) -> list[str]:
+    """The values of a flag that may be repeated, and may hold several."""
+    return [word.strip() for each in lists or () for word in str(each).split(",") if word.strip()]

@@ -1,8 +1,8 @@
-"""Graph checkpoints in SQLite, one thread for each run."""
+"""Graph checkpoints, one thread for each run."""
 
 import sqlite3
 from collections.abc import AsyncGenerator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,23 +11,34 @@ import langsmith
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
+from ..agents.session import Session
+from .queue_saver import QueueSaver
+
 _OLDER = "thread_id = ? AND checkpoint_id < (SELECT MAX(checkpoint_id) FROM checkpoints WHERE thread_id = ?)"
 
 
 @asynccontextmanager
-async def checkpointed(graph: Any, file: Path, thread: str) -> AsyncGenerator[Any]:
-    """The compiled graph. Only a thread's latest checkpoint is kept."""
+async def checkpointed(graph: Any, session: Session) -> AsyncGenerator[Any]:
+    """The compiled graph. Only a run's latest checkpoint is kept."""
     # Variables set for other programs would send each run's state to LangSmith.
     langsmith.configure(enabled=False)
+    # By default, reading a checkpoint imports and calls whatever types it names.
+    serde, database, run = JsonPlusSerializer(allowed_msgpack_modules=None), session.store.database, session.run.id
+    in_a_fleet = nullcontext(QueueSaver(database, run, serde)) if database.scope else None
+    async with in_a_fleet or _file_saver(session.state.checkpoints, run, serde) as saver:
+        yield graph.compile(checkpointer=saver).with_config(configurable={"thread_id": run})
+
+
+@asynccontextmanager
+async def _file_saver(file: Path, thread: str, serde: JsonPlusSerializer) -> AsyncGenerator[AsyncSqliteSaver]:
     _discard_if_damaged(file)
     # An error can cancel a write before its commit, and that transaction would keep its lock past the close.
     async with aiosqlite.connect(file, isolation_level=None) as connection:
-        # By default, reading a checkpoint imports and calls whatever types it names.
-        saver = AsyncSqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+        saver = AsyncSqliteSaver(connection, serde=serde)
         await saver.setup()
         for table in ("writes", "checkpoints"):
             await connection.execute(f"DELETE FROM {table} WHERE {_OLDER}", (thread, thread))
-        yield graph.compile(checkpointer=saver).with_config(configurable={"thread_id": thread})
+        yield saver
 
 
 def _discard_if_damaged(file: Path) -> None:

@@ -19,7 +19,7 @@ async def run_recovery(session: Session, may_spend: bool, unchanged: bool) -> No
     session.stopping.clear()
     crew = Crew(session, may_spend)
     try:
-        async with checkpointed(recovery_graph(), session.state.checkpoints, session.run.id) as graph:
+        async with checkpointed(recovery_graph(), session) as graph:
             entry = await _way_in(graph, session, crew, unchanged)
             await with_pulse(session, graph.ainvoke(entry, context=Roles(session, crew), durability="sync"))
     finally:

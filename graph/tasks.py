@@ -101,6 +101,6 @@ async def _take_turn(desk: Desk[Any], turn: Turn) -> None:
 async def run_task(workflow: Workflow[AnyDesk], desk: AnyDesk) -> None:
     """Hold the task's lock. It goes on from the stored phase, until it ends or waits."""
     session = desk.session
-    async with checkpointed(task_graph(workflow), session.state.checkpoints, session.run.id) as graph:
+    async with checkpointed(task_graph(workflow), session) as graph:
         waiting = (await graph.aget_state(graph.config)).interrupts
         await graph.ainvoke(Command(resume=True) if waiting else {}, context=desk, durability="sync")

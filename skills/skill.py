@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from ..core.errors import UserError
 from ..core.finding import Kind
+from ..core.formats import without_format
 from ..core.frontmatter import FRONT_MATTER
 from ..core.rule import Aspect, Rule
 from .rule_ids import canonical
@@ -99,7 +100,8 @@ def read_skill(file: Path) -> Skill:
         # Blank lines stand for what comes before, so that YAML's line numbers are the file's.
         padding = "\n" * parts.string.count("\n", 0, parts.start(1))
         # The base loader keeps `no`, `null` and `007` as text.
-        front = FrontMatter.model_validate(yaml.load(padding + parts[1], yaml.CBaseLoader))
+        fields: Any = yaml.load(padding + parts[1], yaml.CBaseLoader)
+        front = FrontMatter.model_validate(without_format(file, fields) if hasattr(fields, "items") else fields)
     except ValidationError as error:
         first = error.errors()[0]
         raise _malformed(file, f"{'.'.join(map(str, first['loc'])) or 'front matter'}: {first['msg']}") from error

@@ -9,6 +9,8 @@ from platformdirs import user_state_path
 from ..core.errors import UserError
 from .git.checkout import Checkout
 
+_FOLDER = "approved-1"
+"""An approval is only a file's name, so the folder's name carries the format."""
 _LONGEST_SHOWN = 1400
 """An error is one line, which must still end with the digest."""
 
@@ -32,7 +34,7 @@ def _text(wanted: object) -> str:
 
 
 def _record(checkout: Checkout, digest: str) -> Path:
-    return user_state_path("sonarremedy") / "approved" / sha256(f"{checkout.root}\0{digest}".encode()).hexdigest()
+    return user_state_path("sonarremedy") / _FOLDER / sha256(f"{checkout.root}\0{digest}".encode()).hexdigest()
 
 
 def is_approved(checkout: Checkout, digest: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..core.errors import UsageError, UserError
+from ..core.formats import without_format
 from ..core.settings import NEEDS_APPROVAL, Settings, first_problem
 from .approvals import require_approval
 from .checks_file import REPLACED_BY_A_FILE, Binding, commands_in, read_checks_file
@@ -16,6 +17,9 @@ from .git.checkout import Checkout
 from .projects import project_for, projects_file
 from .queue.folder import OWN_FOLDER
 
+FORMAT = 1
+FORMAT_KEY = "format_version"
+"""`format` is the setting that names the formatters."""
 SETTING_KEYS = [field.alias or name for name, field in Settings.model_fields.items() if name != "executables"]
 
 
@@ -110,4 +114,4 @@ def read_config(file: Path) -> dict[str, Any]:
         raise UserError(f"{file} is not UTF-8. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"{file} is not valid TOML: {error}. Mend it.") from None
-    return {key.replace("-", "_"): value for key, value in table.items()}
+    return without_format(file, {key.replace("-", "_"): value for key, value in table.items()}, FORMAT, FORMAT_KEY)

@@ -6,13 +6,14 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 from pydantic import BaseModel, ValidationError
 
 from ..core.errors import UserError
+from ..core.formats import without_format
 from ..core.settings import first_problem
 
 FORMAT = 1
@@ -29,17 +30,13 @@ def read_json(file: Path, model: type[Content]) -> Content:
         raise UserError(f"{file} is not UTF-8. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise UserError(f"{file} is not valid JSON: {error}. Mend it.") from None
-    match table:
-        case {"format": int(version), **content} if version == FORMAT:
-            try:
-                return model.model_validate(content)
-            except ValidationError as error:
-                field, complaint = first_problem(error)
-                raise UserError(f"`{field}` in {file}: {complaint}. Mend it.") from None
-        case {"format": int(version)} if version > FORMAT:
-            raise UserError(f"{file} has format {version}, and this version reads format {FORMAT}. Update sonarremedy.")
-        case _:
-            raise UserError(f'{file} must be an object with "format": {FORMAT}. Mend it.')
+    if not isinstance(table, dict):
+        raise UserError(f'{file} must be an object, such as {{"format": {FORMAT}}}. Mend it.')
+    try:
+        return model.model_validate(without_format(file, cast(dict[str, Any], table), FORMAT))
+    except ValidationError as error:
+        field, complaint = first_problem(error)
+        raise UserError(f"`{field}` in {file}: {complaint}. Mend it.") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -55,7 +55,7 @@ def _destination(desk: BugDesk) -> Destination:
     try:
         theirs = remote.branches() if remote else {}
     except GitError as error:
-        raise Blocked(f"{error}. Mend that, or run this again with --local.") from None
+        raise Blocked(f"{error}. Mend that, or run this again with --no-push.") from None
     # Git cannot have a branch `bugfix` and others below it.
     joint = "-" if "bugfix" in theirs or checkout.git.commit_of("refs/heads/bugfix") else "/"
     branch = run.own_branch or f"bugfix{joint}{bug.issue or bug.tracked.replace('.', '-') or run.id}-{slug(bug.title)}"

@@ -74,7 +74,7 @@ def _push(desk: BugDesk, where: Destination) -> None:
     if where.base not in theirs or not session.checkout.git.is_ancestor(session.run.base, theirs[where.base]):
         raise Blocked(
             f"The fix is on {where.branch}, but pushing it would publish commits of yours that "
-            f"{where.remote}/{where.base} lacks. Push those first, or run this again with --local."
+            f"{where.remote}/{where.base} lacks. Push those first, or run this again with --no-push."
         )
     if theirs.get(where.branch) != bug.tip:
         remote.push(bug.tip, where.branch, bug.pushed)

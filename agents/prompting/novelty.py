@@ -39,6 +39,6 @@ def on_changed_lines(session: Session, entries: Sequence[Entry], since: str) -> 
 
 def new_since(session: Session, entries: Sequence[Entry], previous: Analysis) -> list[Entry]:
     """For when the previous analysis's keys are not known. Sonar backdates some new issues, as in a new file."""
-    commit = session.commit_named(previous.revision)
+    commit = session.checkout.commit_named(previous.revision)
     edited = {entry.id for entry in on_changed_lines(session, entries, commit)} if commit else set[str]()
     return [entry for entry in entries if entry.finding.created > previous.date.timestamp() or entry.id in edited]

@@ -41,7 +41,7 @@ def on_a_branch(checkout: Checkout, issues: Iterable[Reported], analyses: Sequen
         at = analysis.date.timestamp()
         while waiting and waiting[-1].created <= at + _SAME_MOMENT:
             trying.append((waiting.pop(), at, _LATER_ANALYSES_TRIED))
-        if trying and analysis.revision.isalnum() and (commit := checkout.git.commit_of(analysis.revision)):
+        if trying and (commit := checkout.commit_named(analysis.revision)):
             placed = list(zip(trying, flagged_at(checkout, commit, [each[0] for each in trying], at), strict=True))
             yield from (replace(flagged, reported=first) for (_, first, _), flagged in placed if flagged)
             trying = [(issue, first, left - 1) for (issue, first, left), flagged in placed if left and not flagged]

@@ -57,7 +57,7 @@ async def _by_later_analysis(session: Session, target: Target) -> bool:
     analysis = await asyncio.to_thread(session.sonar.analysis, target) if waiting else None
     if not state or not analysis or str(analysis.date) == state.analysed:
         return False
-    if not (commit := session.commit_named(analysis.revision)):
+    if not (commit := session.checkout.commit_named(analysis.revision)):
         which = f"the commit {analysis.revision[:8]}" if analysis.revision else "no commit"
         session.say(f"The latest analysis of {target} names {which}, which is not here. Run `git fetch`.")
         return False

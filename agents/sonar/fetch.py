@@ -74,7 +74,7 @@ def _marked_if_new(
 def _with_measures(session: Session, target: Target, findings: list[Finding], analysed: str) -> list[Finding]:
     git, files = session.checkout.git, Files(session, target, session.revision.paths)
     paths = {name: path for path, name in files.names.items()}
-    known = session.commit_named(analysed)
+    known = session.checkout.commit_named(analysed)
     changed = set(git.differing(known, session.run.base) if known else ())
 
     def completed(finding: Finding) -> Finding:

@@ -5,13 +5,11 @@ import secrets
 from itertools import cycle
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from ...core.settings import first_problem
+from ...core.errors import UserError
 from ...core.tasks.answers import Form, Reply
 from ...core.tasks.task import Talk, Task, Waits
 from ...tools.textfile import replace_text
-from ..outside import LARGEST_PROPOSAL
+from ..answer_file import FORMAT, read_answer
 from .desk import Desk
 
 _HOW = (
@@ -29,8 +27,8 @@ def reply_from_outside(desk: Desk[Task], talk: Talk, form: type[Form]) -> str:
     elif file.is_file():
         try:
             return session.secrets.redact(json.dumps(_read(file, talk).answer))
-        except ValueError as error:
-            session.say(rejection := f"proposal.json was not taken: {error}")
+        except UserError as error:
+            session.say(rejection := f"The answer was not taken. {error}")
             file.replace(file.with_name("proposal.refused.json"))
     desk.save()
     _write_job(file, talk, form, rejection)
@@ -41,23 +39,16 @@ def reply_from_outside(desk: Desk[Task], talk: Talk, form: type[Form]) -> str:
 
 
 def _read(file: Path, talk: Talk) -> Reply:
-    if file.stat().st_size > LARGEST_PROPOSAL:
-        raise ValueError(f"it is over the limit of {LARGEST_PROPOSAL >> 20} MB.")
-    try:
-        reply = Reply.model_validate(json.loads(file.read_bytes()))
-    except ValidationError as error:
-        raise ValueError("`{}` {}.".format(*first_problem(error))) from None
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not valid JSON: {error}.") from None
+    reply = read_answer(file, Reply)
     if (reply.job_id, reply.lease) != (talk.role, talk.lease):
-        raise ValueError("`job_id` or `lease` is not that of the waiting job. Copy them from job.json.")
+        raise UserError("`job_id` or `lease` is not that of the waiting job. Copy them from job.json.")
     return reply
 
 
 def _write_job(file: Path, talk: Talk, form: type[Form], rejection: str | None) -> None:
     instructions, job, *turns = talk.messages
     labels = cycle(("You answered:\n", ""))
-    binding = {"version": 1, "job_id": talk.role, "lease": talk.lease}
+    binding = {"version": FORMAT, "job_id": talk.role, "lease": talk.lease}
     content = {
         **binding,
         "role": talk.role,

@@ -1,18 +1,17 @@
 """What each role answers, and an example that shows it the form."""
 
-from pathlib import PurePosixPath
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from ..lesson import LONGEST_LESSON
-from ..proposal import Edit
+from ..proposal import WITH_SLASHES, Edit
 
 MOST_FILES = 8
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_LESSON)]
 Remark = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_LESSON)]
-RepositoryPath = Annotated[Text, AfterValidator(lambda path: str(PurePosixPath(path.replace("\\", "/"))))]
+RepositoryPath = Annotated[Text, WITH_SLASHES]
 
 _STEWARDSHIP: dict[str, Any] = {"stored": [], "declined": "<why nothing here is worth keeping>"}
 _PLACE = {"path": "<file>", "first": 1, "last": 1}

@@ -16,7 +16,7 @@ _HEADING = re.compile(r"(#{1,6})\s+(.+)")
 def line_meant(content: str, line: int | None, text: str | None) -> int:
     if line is not None:
         if not 1 <= line <= (length := content.count("\n") + 1):
-            raise UserError(f"There is no line {line}: the text has {length:,}.")
+            raise UserError(f"There is no line {line}: the text has {length:,}. Give one of them.")
         return line
     if not text or text not in content:
         raise UserError(f"The text {(text or '')[:80]!r} is not there. Quote it exactly, or give its line.")

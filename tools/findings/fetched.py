@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from ...core.errors import UserError
 from ...core.finding import SEVERITIES, Kind, Severity
+from ...core.formats import check_format
 from ...core.settings import first_problem
 from .fields import Json, Malformed, printable
 from .reported import Region, Report, Reported
 
+FORMAT = 1
 _MARK = "sonarremedy_export"
 _LONGEST_FIRST_LINE = 2**16
 
@@ -46,7 +48,7 @@ class _Finding(BaseModel, extra="forbid"):
 
 
 class _Head(BaseModel):
-    sonarremedy_export: Literal[1]
+    sonarremedy_export: int
     origin: Origin
 
 
@@ -79,7 +81,7 @@ def export_text(origin: Origin, findings: Sequence[Reported], notes: Sequence[st
         _Finding(**{name: getattr(each, name) for name in _PLAIN}, explanation=places[each.explanation])
         for each in findings
     )
-    head = _Head(sonarremedy_export=1, origin=origin).model_dump_json().removesuffix("}")
+    head = _Head(sonarremedy_export=FORMAT, origin=origin).model_dump_json().removesuffix("}")
     body = ",\n".join(row.model_dump_json(exclude_defaults=True) for row in rows)
     texts = f'"notes": {json.dumps(notes)},\n"explanations": {json.dumps(list(places))}'
     return f'{head},\n{texts},\n"findings": [\n{body}\n]}}\n'
@@ -101,7 +103,10 @@ def is_export(node: Json) -> bool:
 
 def read_export(node: Json, report: Report) -> None:
     try:
+        check_format("it", node[_MARK], FORMAT, _MARK)
         export = _Export.model_validate(node)
+    except UserError as error:
+        raise Malformed(str(error)) from None
     except ValidationError as error:
         raise Malformed("`{}`: {}. Run `sonarremedy fetch` again.".format(*first_problem(error))) from None
     explanations = dict(enumerate(map(printable, export.explanations)))

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...core.errors import UserError
 from .fields import SAVE_DEEPER, Json, Malformed, entries, is_cut_off, number, text, wrong_type
 from .reported import Report, Reported
 from .sonar_issue import is_open, read_issue, revived
@@ -23,17 +22,6 @@ class _Issue(NamedTuple):
     updated: str
     message: str
     finding: Reported | None
-
-
-def read_pages(pages: Iterable[Json], name: str = "Sonar's answer") -> Report:
-    """The open findings of already parsed pages, each once."""
-    export = Export()
-    try:
-        for page in pages:
-            export.add(page)
-    except Malformed as error:
-        raise UserError(f"Cannot read {name}: {error}") from None
-    return export.report()
 
 
 class Export:

@@ -1,9 +1,11 @@
 """The user's checkout, which a run only reads."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import UserError
+from ...core.ids import is_commit_id
 from .command import Git, complaint
 
 
@@ -43,6 +45,15 @@ class Checkout:
         """None when HEAD is detached."""
         ref = self.git.ask("symbolic-ref", "--quiet", "HEAD")
         return ref.removeprefix("refs/heads/") if ref else None
+
+    def commit_named(self, revision: str) -> str | None:
+        """From an id that a server gave."""
+        return self.git.commit_of(revision) if is_commit_id(revision) else None
+
+    def hooks_folder(self) -> Path:
+        """Wherever `core.hooksPath` puts it."""
+        folder = self.git.attempt("rev-parse", "--git-path", "hooks", hooks=True).stdout
+        return self.root / os.fsdecode(folder).removesuffix("\n")
 
     def contains(self, commit: str) -> bool:
         return self.git.is_ancestor(commit, "HEAD")

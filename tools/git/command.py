@@ -83,7 +83,7 @@ class Git:
         return self.folder / self.text("rev-parse", "--git-path", name)
 
     def commit_of(self, name: str) -> str | None:
-        return self.ask("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
+        return None if name.startswith("-") else self.ask("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
 
     def is_ancestor(self, commit: str, of: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", commit, of) is not None

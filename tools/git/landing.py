@@ -109,8 +109,7 @@ class Landing:
 
 def as_the_user(checkout: Checkout, clone: Git) -> Git:
     """Git in a private clone, with the identity, signing and hooks that the checkout has."""
-    hooks = os.fsdecode(checkout.git.attempt("rev-parse", "--git-path", "hooks", hooks=True).stdout).removesuffix("\n")
-    return clone.configured(checkout.git.settings(_OF_A_COMMITTER) | {"core.hooksPath": str(checkout.root / hooks)})
+    return clone.configured(checkout.git.settings(_OF_A_COMMITTER) | {"core.hooksPath": str(checkout.hooks_folder())})
 
 
 def _listed(paths: Collection[str]) -> bytes:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from .checkout import Checkout
-from .command import complaint
+from .command import Git, complaint
 from .commits import AUTHOR_EMAIL
 
 
@@ -29,4 +29,8 @@ def withdraw(checkout: Checkout, branch: str, known: str) -> None:
 def _taken_over(checkout: Checkout, ref: str, known: str) -> bool:
     git = checkout.git
     moved = bool(known) and git.commit_of(ref) not in (None, known)
-    return moved and git.text("log", "-1", "--format=%ce", ref, "--") != AUTHOR_EMAIL
+    return moved and not is_ours(git, ref)
+
+
+def is_ours(git: Git, commit: str) -> bool:
+    return git.text("log", "-1", "--format=%ce", commit, "--") == AUTHOR_EMAIL

@@ -5,11 +5,12 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ...core.errors import UserError
+from ...core.formats import without_format
 from ...core.settings import first_problem
 from ..textfile import read_text, replace_text
 from .checkout import Checkout
@@ -32,14 +33,14 @@ class PushGate:
         self._own_folder = (checkout.root / git.text("rev-parse", "--git-common-dir")).resolve()
         # In git's own folder, where no commit can change it.
         self.approval = self._own_folder / "sonarremedy-pre-push.json"
-        folder = git.attempt("rev-parse", "--git-path", "hooks", hooks=True).stdout
-        self.hook = checkout.root / os.fsdecode(folder).removesuffix("\n") / "pre-push"
+        self.hook = checkout.hooks_folder() / "pre-push"
 
     def commands(self) -> list[list[str]]:
         if not self.declaration.exists():
             return []
         try:
-            return _Declared.model_validate_json(read_text(self.declaration).removeprefix("\ufeff")).commands
+            table = TypeAdapter(dict[str, Any]).validate_json(read_text(self.declaration).removeprefix("\ufeff"))
+            return _Declared.model_validate(without_format(self.declaration, table)).commands
         except ValidationError as error:
             problem = ": ".join(filter(None, first_problem(error)))
             shape = '{"pre-push": [["pytest", "-q"]]}'

@@ -2,25 +2,44 @@
 
 import os
 from base64 import b64encode
+from subprocess import CompletedProcess
 
 from ...core.errors import UserError
 from ...core.project import without_user
+from ...core.wording import one_line
 from .checkout import Checkout
-from .command import GitError, complaint
+from .command import Git, GitError
+
+_LINES_OF_COMPLAINT = 8
+
+
+def with_token(git: Git, url: str, token: str) -> Git:
+    if not (token and url.startswith("https://")):
+        return git
+    header = f"Authorization: Basic {b64encode(f'x-access-token:{token}'.encode()).decode()}"
+    return git.configured({f"http.{url}.extraHeader": header})
+
+
+def remote_complaint(done: CompletedProcess[bytes]) -> str:
+    """Git's own verdict comes last, after what the server, a hook or SSH had to say."""
+    said: list[str] = []
+    for line in (done.stdout + done.stderr).decode(errors="replace").splitlines():
+        if line.strip() not in ("", "remote:") and not line.startswith(("To ", "hint:", "Warning:", "warning:")):
+            said.append(line)
+        if line.startswith(("fatal:", "error:")):
+            break
+    return one_line(without_user(" ".join(said[-_LINES_OF_COMPLAINT:])), 800)
 
 
 class Remote:
     def __init__(self, checkout: Checkout, name: str, token: str = "") -> None:
         """With no token, git uses the user's own credentials."""
         self.name = name
-        self._git = checkout.git
         written = checkout.git.ask("config", "--get", f"remote.{name}.url")
         if not written or name.startswith("-"):
             raise UserError(f"The repository has no remote {name}. Add it with `git remote add`, or give --remote.")
         self.url = without_user(written)
-        if token and written.startswith("https://"):
-            header = f"Authorization: Basic {b64encode(f'x-access-token:{token}'.encode()).decode()}"
-            self._git = checkout.git.configured({f"http.{self.url}.extraHeader": header})
+        self._git = with_token(checkout.git, self.url, token)
 
     def branches(self) -> dict[str, str]:
         rows = (line.split("\t") for line in self._run("ls-remote", "--heads", self.name).splitlines())
@@ -36,12 +55,15 @@ class Remote:
             self._run("fetch", *quiet, "--end-of-options", self.name, *missing)
 
     def push(self, commit: str, branch: str, expected: str) -> None:
-        """Only while the branch is at `expected`, or does not exist if that is empty. The user's hook runs."""
+        """Only while the branch is at `expected`, or does not exist if that is empty. No commit deletes it.
+
+        The user's hook runs.
+        """
         lease = f"--force-with-lease=refs/heads/{branch}:{expected}"
         self._run("push", "--quiet", "--no-follow-tags", lease, self.name, f"{commit}:refs/heads/{branch}", hooks=True)
 
     def _run(self, *arguments: str, hooks: bool = False) -> str:
         done = self._git.attempt(*arguments, hooks=hooks)
         if done.returncode:
-            raise GitError(f"`git {arguments[0]}` failed for the remote {self.name}: {without_user(complaint(done))}")
+            raise GitError(f"`git {arguments[0]}` failed for the remote {self.name}: {remote_complaint(done)}")
         return os.fsdecode(done.stdout)

@@ -72,7 +72,8 @@ class Rest:
         try:
             response = self._retrying(self._http.request, method, path, **content)
         except httpx.HTTPError as error:
-            raise UserError(f"GitHub at {self._http.base_url} cannot be reached: {self._quoted(str(error))}.") from None
+            cause = f"GitHub at {self._http.base_url} cannot be reached: {self._quoted(str(error))}"
+            raise UserError(f"{cause}. Check the address, and HTTPS_PROXY if you need a proxy.") from None
         if response.is_success:
             return response
         remedy = "Its rate limit is used up; run this again later." if _asked_pause(response) is not None else ""

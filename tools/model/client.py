@@ -88,7 +88,9 @@ class Model:
                 limited += 1
                 if limited == _RATE_LIMITED_TRIES or "insufficient_quota" in str(error):
                     raise self._unusable(name, "keeps answering 429", error, "Check its quota") from None
-                self._quiet_until = max(self._quiet_until, time.monotonic() + _pause_after(error, limited))
+                pause = _pause_after(error, limited)
+                self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
+                self._budget.hold_others_back(pause)
             except (TimeoutError, *litellm.LITELLM_EXCEPTION_TYPES) as error:
                 failures += 1
                 self._give_up_if_hopeless(litellm, name, error, failures)

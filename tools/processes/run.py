@@ -63,7 +63,8 @@ async def run_process(
             bufsize=0,
         )
     except OSError as error:
-        raise UserError(f"`{arguments[0]}` could not be started in {folder}: {error.strerror}.") from None
+        cause = f"`{arguments[0]}` could not be started in {folder}: {error.strerror}"
+        raise UserError(f"{cause}. Check the program and the folder.") from None
     head, tail = bytearray(), bytearray()
     reader = threading.Thread(target=_keep_ends, args=(process.stdout or process.stderr, head, tail), daemon=True)
     reader.start()

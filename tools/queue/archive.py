@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ...core.entry import Entry
 from ...core.errors import UserError
 from ...core.fix import Fix
+from ...core.formats import check_format
 from ...core.records import Dismissal, Lease
 from ...core.run import Answer, Run, Spend
 from ...core.settings import Settings, first_problem
@@ -78,10 +79,9 @@ def read_archive(file: Path) -> Archive:
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, RecursionError):
         raise UserError(f"{file} is damaged, cut short, or no file of `state export`. {_AGAIN}") from None
     match content:
-        case {"sonarremedy_state": int(version), **rest} if version == FORMAT:
+        case {"sonarremedy_state": version, **rest}:
+            check_format(file, version, FORMAT, _MARK)
             return _checked(file, rest)
-        case {"sonarremedy_state": int(version)} if version > FORMAT:
-            raise UserError(f"{file} has format {version}, and this version reads format {FORMAT}. Update sonarremedy.")
         case _:
             raise UserError(f"{file} is no file of `state export`. Give one that it wrote.")
 

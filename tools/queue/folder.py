@@ -70,6 +70,9 @@ class StateFolder:
         finally:
             lock.release()
 
+    def confirm(self) -> None:
+        """Before a step that others will see. A lock on a file cannot be lost, but a fleet's turn can."""
+
     def lock_file(self, task: str = "") -> Path:
         return self.path / f"run{f'-{task}' * bool(task)}.lock"
 

@@ -13,6 +13,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from ...core.errors import UserError
+from ...core.formats import without_format
 from ...core.lesson import LONGEST_LESSON, Lesson, LessonKind
 from ...core.settings import Words, first_problem
 from ..frontmatter import read_front_matter
@@ -44,7 +45,9 @@ class Lessons:
     def all(self) -> list[Lesson]:
         """The newest first."""
         if self._all is None:
-            own = load(Lesson, self._database.rows("SELECT data FROM lessons"))
+            own = load(
+                Lesson, self._database.rows("SELECT data FROM lessons WHERE id LIKE ?", f"{self._database.scope}%")
+            )
             distinct = {each.id: each for each in (*self.shared.values(), *own)}
             self._all = sorted(distinct.values(), key=lambda each: -each.created)
         return self._all
@@ -69,7 +72,7 @@ class Lessons:
     def add(self, lesson: Lesson) -> Lesson:
         """Adding it again changes nothing."""
         lesson = replace(lesson, text=lesson.text.encode(errors="replace").decode(), created=time.time())
-        self._database.rows("INSERT INTO lessons VALUES (?, ?) ON CONFLICT DO NOTHING", lesson.id, dump(lesson))
+        self._database.rows("INSERT INTO lessons VALUES (?, ?) ON CONFLICT DO NOTHING", self._row(lesson), dump(lesson))
         self._all = None
         return lesson
 
@@ -80,14 +83,17 @@ class Lessons:
             header = yaml.safe_dump({"kind": lesson.kind, "tags": list(lesson.tags)}, allow_unicode=True)
             replace_text(file, f"---\n{header}---\n{lesson.text}\n")
             self.shared[file] = lesson
-        self._database.rows("DELETE FROM lessons WHERE id = ?", lesson.id)
+        self._database.rows("DELETE FROM lessons WHERE id = ?", self._row(lesson))
 
     def remove(self, lesson: Lesson) -> None:
         while file := self.file_of(lesson):
             file.unlink()
             del self.shared[file]
         self._all = None
-        self._database.rows("DELETE FROM lessons WHERE id = ?", lesson.id)
+        self._database.rows("DELETE FROM lessons WHERE id = ?", self._row(lesson))
+
+    def _row(self, lesson: Lesson) -> str:
+        return self._database.scope + lesson.id
 
     def file_of(self, lesson: Lesson) -> Path | None:
         return next((file for file, each in self.shared.items() if each.id == lesson.id), None)
@@ -98,7 +104,7 @@ def _read(file: Path) -> Lesson:
         raise UserError(f"{file} is too long for a lesson. Keep it to {LONGEST_LESSON:,} characters.")
     fields, text = read_front_matter(file)
     try:
-        header = _Header.model_validate(fields)
+        header = _Header.model_validate(without_format(file, fields))
     except ValidationError as error:
         raise UserError("`{1}` in {0}: {2}. Mend it.".format(file, *first_problem(error))) from None
     return Lesson(text.strip(), header.kind, header.tags, "the team")

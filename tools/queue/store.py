@@ -55,11 +55,32 @@ def load(kind: type[T], rows: Iterable[tuple[str]]) -> list[T]:
 
 def runs(database: Database, kinds: Collection[RunKind] = RECOVERIES) -> list[Run]:
     """The most recently used first."""
-    return [run for run in load(Run, database.rows("SELECT data FROM runs ORDER BY used DESC")) if run.kind in kinds]
+    rows = database.rows("SELECT data FROM runs WHERE id LIKE ? ORDER BY used DESC", f"{database.scope}%")
+    return [run for run in load(Run, rows) if run.kind in kinds]
+
+
+def run_named(database: Database, run: str) -> Run | None:
+    return next(iter(load(Run, database.rows("SELECT data FROM runs WHERE id = ?", run))), None)
+
+
+def outcomes_of(database: Database, run: str) -> dict[Outcome, int]:
+    counts = dict(database.rows("SELECT outcome, COUNT(*) FROM findings WHERE run = ? GROUP BY outcome", run))
+    return {outcome: counts.get(outcome, 0) for outcome in OUTCOMES}
+
+
+def runs_holding(database: Database, start: str) -> set[str]:
+    """Those with a fix or finding whose id starts so."""
+    sql = "SELECT run FROM fixes WHERE id LIKE ? UNION SELECT run FROM findings WHERE id LIKE ?"
+    return {run for (run,) in database.rows(sql, f"{start}%", f"{start}%")} if start.isalnum() else set()
+
+
+def answers_due(database: Database, run: str) -> bool:
+    rows = database.rows("SELECT data FROM answers WHERE run = ?", run)
+    return any(answer.due <= time.time() for answer in load(Answer, rows))
 
 
 def dismissals(database: Database) -> list[Dismissal]:
-    return load(Dismissal, database.rows("SELECT data FROM dismissals"))
+    return load(Dismissal, database.rows("SELECT data FROM dismissals WHERE id LIKE ?", f"{database.scope}%"))
 
 
 class Store:
@@ -91,9 +112,9 @@ class Store:
 
     def reload(self) -> None:
         """Call after taking the lock, since its last holder may have changed the run."""
-        if not (found := load(Run, self.database.rows("SELECT data FROM runs WHERE id = ?", self.run.id))):
+        if not (found := run_named(self.database, self.run.id)):
             raise UserError(f"Run {self.run.id} has been removed. Start a new one.")
-        self.run = found[0]
+        self.run = found
 
     def is_latest(self) -> bool:
         return [run.id for run in runs(self.database, FOLLOWED)[:1]] == [self.run.id]
@@ -137,13 +158,13 @@ class Store:
         self._put("findings", "id", ("outcome", "data"), rows)
 
     def lost_in_other_runs(self) -> list[Entry]:
-        sql = "SELECT data FROM findings WHERE run <> ? AND outcome IN ('failed', 'deferred')"
-        return [entry for entry in load(Entry, self.database.rows(sql, self.run.id)) if entry.tried]
+        others = "SELECT id FROM runs WHERE id <> ? AND id LIKE ?"
+        sql = f"SELECT data FROM findings WHERE run IN ({others}) AND outcome IN ('failed', 'deferred')"
+        rows = self.database.rows(sql, self.run.id, f"{self.database.scope}%")
+        return [entry for entry in load(Entry, rows) if entry.tried]
 
     def outcomes(self) -> dict[Outcome, int]:
-        sql = "SELECT outcome, COUNT(*) FROM findings WHERE run = ? GROUP BY outcome"
-        counts = dict(self.database.rows(sql, self.run.id))
-        return {outcome: counts.get(outcome, 0) for outcome in OUTCOMES}
+        return outcomes_of(self.database, self.run.id)
 
     def fixes(self) -> list[Fix]:
         """The ledger, in order."""
@@ -204,7 +225,9 @@ class Store:
         self.database.rows("UPDATE pulses SET stop = 1 WHERE run = ?", self.run.id)
 
     def add_dismissal(self, dismissal: Dismissal) -> None:
-        self.database.rows("INSERT INTO dismissals VALUES (?, ?)", uuid.uuid4().hex, dump(dismissal))
+        self.database.rows(
+            "INSERT INTO dismissals VALUES (?, ?)", self.database.scope + uuid.uuid4().hex, dump(dismissal)
+        )
 
     def spend(self) -> Spend:
         return next(iter(self._select(Spend, "spend")), Spend())

@@ -18,10 +18,6 @@ class Condition:
     passed: bool | None = None
     """None if the analysis did not evaluate it, as when there is no new code."""
 
-    @property
-    def on_new_code(self) -> bool:
-        return self.metric.startswith("new_")
-
 
 @dataclass(frozen=True)
 class Gate:
@@ -31,11 +27,6 @@ class Gate:
     conditions: tuple[Condition, ...]
     small_change: bool
     """Sonar waived the conditions on coverage and duplication, since few lines are new."""
-
-    @property
-    def is_evidence(self) -> bool:
-        """A first analysis passes with no condition evaluated."""
-        return any(condition.passed is not None for condition in self.conditions)
 
 
 def assigned_gate(sonar: Connection, project: str) -> Json:

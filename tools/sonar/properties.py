@@ -36,14 +36,6 @@ class ProjectProperties:
     def organization(self) -> str:
         return self.values.get("sonar.organization", "")
 
-    @property
-    def base_folder(self) -> str:
-        """Where Sonar's paths start, from the file's own folder."""
-        return self.values.get("sonar.projectBaseDir", "")
-
-    def listed(self, key: str) -> list[str]:
-        return [item.strip() for item in self.values.get(key, "").split(",") if item.strip()]
-
 
 def read_project_properties(folder: Path) -> ProjectProperties | None:
     """None if the folder has no such file. `${other.key}` is filled in, and `${env.NAME}` never is."""

@@ -139,13 +139,13 @@ class Edit:
         kinds, edges = (self.kind_of(source), self.kind_of(target)), listed(self.get(source), "relationships")
         edge = {"from": source, "from_type": kinds[0], "to": target, "to_type": kinds[1], "type": relation}
         if source == target:
-            raise UserError(f"{source} cannot be linked to itself.")
+            raise UserError(f"{source} cannot be linked to itself. Give two different ids.")
         if any((each["to"], each["type"]) == (target, relation) for each in edges):
             return edge
         blocker, blocked = (source, target) if relation == "blocks" else (target, source)
         blocking = relation in ("blocks", "depends-on") and kinds == ("issue", "issue")
         if blocking and blocker in self._downstream(blocked):
-            raise UserError(f"{blocker} already waits for {blocked}, so neither could ever be ready.")
+            raise UserError(f"{blocker} already waits for {blocked}, so neither could be ready. Unlink those first.")
         self.put(source, "linked", {"relationships": sorted([*edges, edge], key=edge_order)}, {relation: target})
         if blocking and self.get(blocker).get("status") != "closed":
             self._settle(blocked, blocked=True)
@@ -154,7 +154,7 @@ class Edit:
     def unlink(self, source: str, target: str, relation: Relation) -> Row:
         edges = listed(self.get(source), "relationships")
         if not (edge := next((each for each in edges if (each["to"], each["type"]) == (target, relation)), None)):
-            raise UserError(f"{source} has no link of the type {relation} to {target}.")
+            raise UserError(f"{source} has no link of the type {relation} to {target}. Its `show` lists the links.")
         self.put(source, "unlinked", {"relationships": [e for e in edges if e != edge]}, {relation: target})
         if relation in ("blocks", "depends-on"):
             self._settle(target if relation == "blocks" else source, blocked=False)

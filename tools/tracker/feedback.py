@@ -3,6 +3,7 @@
 import uuid
 
 from ...core.errors import Unknown, UsageError
+from ...core.ids import stands_for
 from ...core.tracker.anchors import anchor_at, followed, line_meant
 from ...core.tracker.fields import text_of
 from ...core.tracker.rows import LONGEST_TITLE, FeedbackType, Row, listed, target_of, timestamp
@@ -57,9 +58,7 @@ def _holder(edit: Edit, target: str) -> Row:
 
 def dismiss_feedback(edit: Edit, name: str, dismissed: bool = True) -> Row:
     every = edit.tracker.feedback()
-    fitting = [e for e in every if e[1]["id"] == name] or [
-        e for e in every if len(name) > 3 and e[1]["id"].startswith(name)
-    ]
+    fitting = [e for e in every if e[1]["id"] == name] or [e for e in every if stands_for(name, e[1]["id"])]
     if len(fitting) != 1:
         raise Unknown(f"{name[:100]} is not the id of one piece of feedback. See `sonarremedy feedback list`.")
     [(holder, old)] = fitting

@@ -30,6 +30,8 @@ class TrackerFolder:
 
     @classmethod
     def find(cls, place: Path | None) -> "TrackerFolder":
+        if place and not place.is_dir():
+            raise UserError(f"{place} is not a folder. Give --repo the path of a git checkout.")
         if not (found := cls.near(place)):
             raise Unknown(f"{(place or Path()).resolve()} has no tracker. Make one with `sonarremedy init --tracker`.")
         return found

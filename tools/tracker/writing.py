@@ -78,13 +78,13 @@ def replace_file(folder: TrackerFolder, file: Path, content: bytes, durable: boo
 
 def log_events(folder: TrackerFolder, events: Sequence[Row]) -> None:
     """Each starts on a new line, so one that a kill cut short spoils no other."""
-    with folder.own_file("events.jsonl").open("ab") as stream:
+    with folder.own_file("events-1.jsonl").open("ab") as stream:
         stream.write(b"".join(b"\n" + line_of(event) for event in events))
 
 
 def events_of(folder: TrackerFolder, name: str) -> list[Row]:
     events: list[Row] = []
-    for line in content_of(folder.own_file("events.jsonl")).split(b"\n"):
+    for line in content_of(folder.own_file("events-1.jsonl")).split(b"\n"):
         with suppress(ValueError):
             events += [event] if name.encode() in line and (event := json.loads(line))["entity_id"] == name else []
     return events
