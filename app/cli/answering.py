@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ...core.run import Verdict
-from .options import Json, Repo, RunId, State
+from .options import DatabaseUrl, InFleet, Json, Repo, RunId, State
 
 Ids = Annotated[list[str] | None, Argument(metavar="[ID]...", help="Of fixes, findings, commits or a bug's question.")]
 Rules = Annotated[list[str] | None, Option("--rule", metavar="RULE", help="Answer for a whole rule.")]
@@ -15,15 +15,25 @@ All = Annotated[bool, Option("--all", help="Answer for all that waits for a pers
 Reason = Annotated[str, Option("--reason", metavar="TEXT", help="Why. The report repeats it.", show_default=False)]
 
 
-def review(repo: Repo = None, state: State = None, run: RunId = None, as_json: Json = False) -> None:
+def review(
+    repo: Repo = None,
+    state: State = None,
+    run: RunId = None,
+    fleet: InFleet = False,
+    database_url: DatabaseUrl = None,
+    as_json: Json = False,
+) -> None:
     """Walk through the fixes that wait for you. Outside a terminal, list them."""
-    from ..operations.place import Place
+    from ..operations.fleet.places import Fleet, place_or_fleet
     from ..operations.review import inbox as waiting
-    from .reviewing import show_waiting, walk
+    from .reviewing import review_fleet, show_waiting, walk
     from .show import emit, interactive
     from .show_bugs import ask, follow
 
-    place = Place.find(repo, state)
+    place = place_or_fleet(repo, state, fleet, database_url)
+    if isinstance(place, Fleet):
+        review_fleet(place, run, as_json)
+        return
     inbox = waiting(place, run)
     if as_json or not interactive() or not (inbox.fixes or inbox.findings or inbox.bugs):
         emit(inbox, lambda each: show_waiting(place, each), as_json)
@@ -42,10 +52,12 @@ def approve(
     repo: Repo = None,
     state: State = None,
     run: RunId = None,
+    fleet: InFleet = False,
+    database_url: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
     """Put parked fixes on the run's branch, or pass a bug's gate."""
-    _answer("approve", ids, rule, path, everything, "", repo, state, run, as_json)
+    _answer("approve", ids, rule, path, everything, "", (repo, state, fleet, database_url), run, as_json)
 
 
 def reject(
@@ -58,10 +70,22 @@ def reject(
     repo: Repo = None,
     state: State = None,
     run: RunId = None,
+    fleet: InFleet = False,
+    database_url: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
     """Drop parked fixes, take fixes off the run's branch, or send a bug's work back."""
-    _answer("retry" if retry else "reject", ids, rule, path, everything, reason, repo, state, run, as_json)
+    _answer(
+        "retry" if retry else "reject",
+        ids,
+        rule,
+        path,
+        everything,
+        reason,
+        (repo, state, fleet, database_url),
+        run,
+        as_json,
+    )
 
 
 def dismiss(
@@ -73,10 +97,12 @@ def dismiss(
     repo: Repo = None,
     state: State = None,
     run: RunId = None,
+    fleet: InFleet = False,
+    database_url: DatabaseUrl = None,
     as_json: Json = False,
 ) -> None:
     """Leave findings as they are, in this run and later ones."""
-    _answer("dismiss", ids, rule, path, everything, reason, repo, state, run, as_json)
+    _answer("dismiss", ids, rule, path, everything, reason, (repo, state, fleet, database_url), run, as_json)
 
 
 def _answer(
@@ -86,23 +112,26 @@ def _answer(
     paths: list[str] | None,
     everything: bool,
     reason: str,
-    repo: Path | None,
-    state: Path | None,
+    where: tuple[Path | None, Path | None, bool, str | None],
     run: str | None,
     as_json: bool,
 ) -> None:
     from ..operations.answers import Selection, answer
     from ..operations.bugs.answering import answer_bug, question_meant
-    from ..operations.place import Place
+    from ..operations.fleet.places import Fleet, place_or_fleet
+    from ..operations.fleet.reviewing import answer_fleet
     from ..operations.watcher import Telling
     from .progress import Progress
     from .show import emit, say, show_answered
     from .show_bugs import show_bug
+    from .show_fleet import show_fleet_answered
 
     named_rules = tuple(word.strip() for each in rules or () for word in each.split(","))
     selection = Selection(tuple(ids or ()), named_rules, tuple(paths or ()), everything)
-    place = Place.find(repo, state)
-    if asked := question_meant(place, verdict, selection, run):
+    place = place_or_fleet(*where)
+    if isinstance(place, Fleet):
+        emit(answer_fleet(place, verdict, selection, reason, run), show_fleet_answered, as_json)
+    elif asked := question_meant(place, verdict, selection, run):
         emit(answer_bug(place, asked, verdict, reason, Telling(say)), show_bug, as_json)
     else:
         emit(answer(place, verdict, selection, Progress(), reason, run), show_answered, as_json)

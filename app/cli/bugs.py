@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Context, Option
 
 from ...core.errors import UsageError
+from ...core.wording import comma_separated
 from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, State, typed_or_piped, with_execute
 from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
 
@@ -17,7 +18,7 @@ def bugfix(
     flags: dict[str, Any],
     report: Annotated[
         str | None,
-        Argument(metavar="DESCRIPTION|ISSUE", help="Or a GitHub issue's address, a tracker id, or - for the input."),
+        Argument(metavar="[DESCRIPTION|ISSUE]", help="Or a GitHub issue's address, a tracker id, or - for the input."),
     ] = None,
     repo: Repo = None,
     project: ProjectName = None,
@@ -26,7 +27,7 @@ def bugfix(
     as_json: Json = False,
     run: Annotated[str | None, Option("--run", metavar="ID", help="Carry this one on, with its settings.")] = None,
     fresh: Fresh = False,
-    local: Annotated[bool, Option("--local", help="Push nothing, though there is a remote.")] = False,
+    no_push: Annotated[bool, Option("--no-push", help="Push nothing, though there is a remote.")] = False,
     file_failures: Annotated[
         bool, Option("--file-failures", help="File the tests that already fail, and mark them as expected.")
     ] = False,
@@ -41,7 +42,7 @@ def bugfix(
     from .show_bugs import follow, show_bug
 
     place = Place.find(repo, state, project)
-    reported = fixing.Reported(typed_or_piped(report) or "", local, file_failures)
+    reported = fixing.Reported(typed_or_piped(report) or "", no_push, file_failures)
     request = Request(flags, run, fresh, approve_checks_sha256, project=project)
     if execute:
         return follow(place, fixing.bugfix(place, reported, request, Telling(say)), as_json).exit_code
@@ -52,10 +53,11 @@ def bugfix(
 
 
 def lessons(
-    action: Annotated[Literal["list", "search", "add", "share", "remove"], Argument()] = "list",
+    action: Annotated[Literal["list", "search", "add", "share", "remove"], Argument(help="What to do.")] = "list",
     words: Annotated[list[str] | None, Argument(metavar="[TEXT|ID]...", help="Words, a lesson's text, or ids.")] = None,
-    tag: Annotated[
-        list[str] | None, Option("--tag", metavar="TAG", help="`rule:S1234` reaches that rule's jobs.")
+    tags: Annotated[
+        list[str] | None,
+        Option("--tags", "--tag", metavar="TAGS", help="`rule:S1234` reaches that rule's jobs."),
     ] = None,
     kind: Annotated[Literal["lesson", "procedure", "cycle"] | None, Option(help="Default for `add`: lesson.")] = None,
     share: Annotated[bool, Option("--share", help="Add it as a file, for git.")] = False,
@@ -73,9 +75,9 @@ def lessons(
         raise UsageError("Give `lessons`, `lessons search WORDS`, `add TEXT`, `share ID...` or `remove ID...`.")
     place, words = Place.find(repo, state), words or []
     if action == "add":
-        result = operation.add_lesson(place, " ".join(words), tag or (), kind, share)
+        result = operation.add_lesson(place, " ".join(words), comma_separated(tags), kind, share)
     elif action in ("share", "remove"):
         result = (operation.share_lessons if action == "share" else operation.remove_lessons)(place, words)
     else:
-        result = operation.list_lessons(place, " ".join(words) or None, tag or (), kind)
+        result = operation.list_lessons(place, " ".join(words) or None, comma_separated(tags), kind)
     emit(result, lambda each: show_lessons(each, action), as_json)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def state(
-    action: Annotated[Literal["export", "import"], Argument(metavar="export|import", show_default=False)],
+    action: Annotated[Literal["export", "import"], Argument(metavar="export|import", help="What to do.")],
     file: Annotated[Path, Argument(metavar="FILE", help="The archive.", show_default=False)],
     repo: Repo = None,
     state: State = None,

@@ -13,6 +13,7 @@ from . import (
     executions,
     feedback,
     fetching,
+    fleet,
     projects,
     recovering,
     scanning,
@@ -23,7 +24,7 @@ from . import (
     tracker,
     tracking,
 )
-from .options import ProjectName
+from .options import ProjectName, with_project
 
 _GROUPS: dict[str, list[Callable[..., object]]] = {
     "Recover": [
@@ -65,26 +66,26 @@ _GROUPS: dict[str, list[Callable[..., object]]] = {
     ],
 }
 
-_TRACKER_GROUPS: dict[tuple[str, str], dict[str, Callable[..., object]]] = {
-    ("issue", "Pieces of work: create, list, show, update, close."): {
+_SUBCOMMANDS: dict[tuple[str, str, str], dict[str, Callable[..., object]]] = {
+    ("Tracker", "issue", "Pieces of work: create, list, show, update, close."): {
         "create": tracker.create_issue,
         "list": tracker.list_issues,
         "show": tracker.show_of("issue"),
         "update": tracker.update_issue,
         "close": tracker.close_issues,
     },
-    ("spec", "What is wanted: create, list, show, update."): {
+    ("Tracker", "spec", "What is wanted: create, list, show, update."): {
         "create": tracker.create_spec,
         "list": tracker.list_specs,
         "show": tracker.show_of("spec"),
         "update": tracker.update_spec,
     },
-    ("feedback", "Remarks on a spec or an issue, anchored to its lines."): {
+    ("Tracker", "feedback", "Remarks on a spec or an issue, anchored to its lines."): {
         "add": feedback.add_feedback,
         "list": feedback.list_feedback,
         "dismiss": feedback.dismiss_feedback,
     },
-    ("execution", "Agents' work on issues: start, follow, and sync it."): {
+    ("Tracker", "execution", "Agents' work on issues: start, follow, and sync it."): {
         "start": executions.start,
         "list": executions.list_executions,
         "show": executions.show,
@@ -97,6 +98,13 @@ _TRACKER_GROUPS: dict[tuple[str, str], dict[str, Callable[..., object]]] = {
         "clean": executions.clean,
         "agents": executions.agents,
         "templates": executions.templates,
+    },
+    ("Serve", "fleet", "Many repositories, on many machines: submit, worker, status, cancel, retry."): {
+        "submit": fleet.submit,
+        "worker": fleet.worker,
+        "status": fleet.status,
+        "cancel": fleet.cancel,
+        "retry": fleet.retry,
     },
 }
 
@@ -171,19 +179,22 @@ def sonarremedy(
 
         # Every command that has a parameter of one of these names takes its default from here.
         defaults: dict[str, Any] = {"project": project, "repo": default_repo(project)}
-        below = {name: defaults for commands in _TRACKER_GROUPS.values() for name in commands}
-        grouped = context.invoked_subcommand in [name for name, _ in _TRACKER_GROUPS]
-        context.default_map = {str(context.invoked_subcommand): below if grouped else defaults}
+        context.default_map = _for_each_command(context.command, defaults)
+
+
+def _for_each_command(command: Any, defaults: dict[str, Any]) -> dict[str, Any]:
+    below: dict[str, Any] = getattr(command, "commands", {})
+    return {name: _for_each_command(each, defaults) for name, each in below.items()} or defaults
 
 
 for _group, _commands in _GROUPS.items():
     for _command in _commands:
-        app.command(cls=_Command, rich_help_panel=_group)(_command)
-for (_name, _help), _own in _TRACKER_GROUPS.items():
-    app.add_typer(_inner := _program(), name=_name, help=_help, rich_help_panel="Tracker")
+        app.command(cls=_Command, rich_help_panel=_group)(with_project(_command))
+for (_group, _name, _help), _own in _SUBCOMMANDS.items():
+    app.add_typer(_inner := _program(), name=_name, help=_help, rich_help_panel=_group)
     for _word, _command in _own.items():
-        _inner.command(_word, cls=_Command)(_command)
+        _inner.command(_word, cls=_Command)(with_project(_command))
 for _command in (tracker.merge_driver, serving.carry_out):
     app.command(hidden=True)(_command)
 for _command in _STEPS:
-    app.command(cls=_Command)(_command)
+    app.command(cls=_Command)(with_project(_command))

@@ -66,11 +66,12 @@ def follow_up(
     context: Context,
     flags: dict[str, Any],
     id: Name,
-    prompt: Annotated[str, Argument(help="What to do next.")],
+    prompt: Annotated[str, Argument(metavar="PROMPT", help="What to do next.")],
     agent: AgentName = None,
     agent_config: AgentConfig = None,
     template: Template = None,
     repo: Repo = None,
+    project: ProjectName = None,
     state: State = None,
     execute: Execute = False,
     as_json: Json = False,
@@ -84,19 +85,17 @@ def follow_up(
     from .show import say
     from .show_executions import conclude
 
-    asked, request = (
-        starting.Asked(agent, agent_config, prompt, template),
-        Request(flags, approved=approve_checks_sha256),
-    )
-    result = starting.follow_up(Place.find(repo, state), id, asked, request, execute, Telling(say))
+    place, asked = Place.find(repo, state, project), starting.Asked(agent, agent_config, prompt, template)
+    request = Request(flags, approved=approve_checks_sha256, project=project)
+    result = starting.follow_up(place, id, asked, request, execute, Telling(say))
     return conclude(result, with_execute(context.obj), as_json)
 
 
 def list_executions(
-    issue: Annotated[str | None, Option(metavar="ID")] = None,
+    issue: Annotated[str | None, Option(metavar="ID", help="Only this issue's.")] = None,
     status: Annotated[
         Literal["preparing", "pending", "running", "paused", "completed", "failed", "cancelled", "stopped"] | None,
-        Option(),
+        Option("--status", "-s", help="Only those that stand so."),
     ] = None,
     repo: Repo = None,
     state: State = None,
@@ -123,7 +122,7 @@ def show(id: Name, repo: Repo = None, state: State = None, as_json: Json = False
 
 def logs(
     id: Name,
-    follow: Annotated[bool, Option("--follow", help="Keep printing while it runs.")] = False,
+    follow: Annotated[bool, Option("--follow", help="Keep printing while it runs, a result at a time.")] = False,
     raw: Annotated[bool, Option("--raw", help="An outside agent's own output.")] = False,
     repo: Repo = None,
     state: State = None,
@@ -158,7 +157,7 @@ def stop(id: Name, repo: Repo = None, state: State = None, as_json: Json = False
 
 def changes(
     id: Name,
-    path: Annotated[str | None, Option("--file", metavar="PATH", help="Show this file's diff.")] = None,
+    path: Annotated[str | None, Option("--path", metavar="PATH", help="Show this file's diff.")] = None,
     diff: Annotated[bool, Option("--diff", help="Show the whole diff.")] = False,
     repo: Repo = None,
     state: State = None,
@@ -175,7 +174,7 @@ def changes(
 
 def commit(
     id: Name,
-    message: Annotated[str, Option("--message", "-m", metavar="TEXT")],
+    message: Annotated[str, Option("--message", "-m", metavar="TEXT", help="The commit's message.")],
     repo: Repo = None,
     state: State = None,
     as_json: Json = False,

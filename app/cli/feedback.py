@@ -10,9 +10,9 @@ from .options import Json, Repo, typed_or_piped
 
 def add_feedback(
     target: Annotated[str, Argument(metavar="ON", help="The spec or issue that it is about.")],
-    content: Annotated[str, Option("--content", "-c", metavar="TEXT", help="Or - for the input.")],
+    content: Annotated[str, Option("--content", "-c", metavar="TEXT", help="The remark, or - for the input.")],
     source: Annotated[str | None, Argument(metavar="[FROM]", help="The issue whose work brought it up.")] = None,
-    kind: Annotated[FeedbackType, Option("--type")] = "comment",
+    kind: Annotated[FeedbackType, Option("--type", "-t", help="What kind of remark it is.")] = "comment",
     line: Annotated[int | None, Option("--line", "-l", metavar="N", help="Anchor it to this line.")] = None,
     text: Annotated[str | None, Option("--text", metavar="TEXT", help="Or to the first line that has this.")] = None,
     repo: Repo = None,
@@ -29,7 +29,7 @@ def add_feedback(
 
 
 def list_feedback(
-    target: Annotated[str | None, Argument(metavar="[ON]")] = None,
+    target: Annotated[str | None, Argument(metavar="[ON]", help="A spec or an issue. Default: all.")] = None,
     everything: Annotated[bool, Option("--all", help="With what is dismissed.")] = False,
     repo: Repo = None,
     as_json: Json = False,
@@ -44,7 +44,7 @@ def list_feedback(
 
 
 def dismiss_feedback(
-    id: Annotated[str, Argument(metavar="ID")],
+    id: Annotated[str, Argument(metavar="ID", help="The feedback's id.")],
     undo: Annotated[bool, Option("--undo", help="Bring it back.")] = False,
     repo: Repo = None,
     as_json: Json = False,

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from typer import Context, Option
 
-from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, State
+from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, State, with_execute
 from .settings_flags import with_settings
-from .steps import NO_MODEL, SOURCE, AlwaysExecutes, again_with_execute
+from .steps import NO_MODEL, SOURCE, AlwaysExecutes
 
 _LIVE = (*SOURCE, "token_env", "kinds")
 ChunkSize = Annotated[int, Option(min=1, metavar="N", help="Findings in a chunk. A file's stay together.")]
@@ -66,7 +66,7 @@ def slice(
         emit(slicing.slice_findings(place, request, Progress()), show_stepped, as_json)
     else:
         planned = slicing.plan_slice(place, request, Progress())
-        planned.next = again_with_execute(context)
+        planned.next = with_execute(context.obj)
         emit(planned, show_plan, as_json)
     return 0
 

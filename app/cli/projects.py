@@ -9,7 +9,7 @@ from ...core.project import NOT_KEPT
 from .options import Json, Repo
 from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
 
-_OWN_FLAGS = {"sonar_url", "sonar_project", "token_env", "pat_env"}
+_OWN_FLAGS = {"sonar_project"}
 _KEPT = [key for flags in (*FLAGS.values(), HOSTING_FLAGS) for key in flags if key not in NOT_KEPT | _OWN_FLAGS]
 
 
@@ -17,7 +17,6 @@ _KEPT = [key for flags in (*FLAGS.values(), HOSTING_FLAGS) for key in flags if k
 def configure_project(
     flags: dict[str, Any],
     name: Annotated[str, Option("--name", "--project", metavar="NAME", help="What `--project` will call it.")],
-    sonar_url: Annotated[str | None, Option(metavar="URL", help="The Sonar server.")] = None,
     project_key: Annotated[
         str | None, Option("--project-key", "--sonar-project", metavar="KEY", help="The project's key in Sonar.")
     ] = None,
@@ -27,10 +26,6 @@ def configure_project(
     repo_url: Annotated[
         str | None, Option(metavar="URL", help="Finds the project in other clones. Default: the checkout's remote.")
     ] = None,
-    token_env: Annotated[
-        str | None, Option(metavar="NAME", help="The variable that holds the Sonar token. Default: SONAR_TOKEN.")
-    ] = None,
-    pat_env: Annotated[str | None, Option(metavar="NAME", help="The variable that holds the git token.")] = None,
     unset: Annotated[list[str] | None, Option(metavar="SETTING", help="Drop a saved setting.")] = None,
     remove: Annotated[bool, Option("--remove", help="Forget the project.")] = False,
     as_json: Json = False,
@@ -40,8 +35,7 @@ def configure_project(
     from .show import emit
     from .show_projects import show_configured
 
-    sonar = {"sonar_url": sonar_url, "sonar_project": project_key, "token_env": token_env, "pat_env": pat_env}
-    values = {"local_path": local_path, "repo_url": repo_url} | sonar | flags
+    values = {"local_path": local_path, "repo_url": repo_url, "sonar_project": project_key} | flags
     if remove and (unset or any(values.values())):
         raise UsageError("--remove forgets the whole project. To drop one setting, give --unset SETTING instead.")
     result = operation.remove_project(name) if remove else operation.configure_project(name, values, unset or ())

@@ -5,7 +5,22 @@ from typing import Annotated, Any, Literal
 
 from typer import Context, Option
 
-from .options import Approval, CommitMessage, Execute, Fresh, Into, Json, ProjectName, Repo, RunId, State, with_execute
+from ...core.errors import UsageError
+from .options import (
+    Approval,
+    CommitMessage,
+    DatabaseUrl,
+    Execute,
+    Fresh,
+    InFleet,
+    Into,
+    Json,
+    ProjectName,
+    Repo,
+    RunId,
+    State,
+    with_execute,
+)
 from .settings_flags import with_settings
 
 Format = Literal["table", "markdown", "json", "html"]
@@ -67,17 +82,28 @@ def recover(
     return (summary if as_json else offer_review(place, summary)).exit_code
 
 
-def status(repo: Repo = None, state: State = None, run: RunId = None, as_json: Json = False) -> None:
+def status(
+    repo: Repo = None,
+    state: State = None,
+    run: RunId = None,
+    fleet: InFleet = False,
+    database_url: DatabaseUrl = None,
+    as_json: Json = False,
+) -> None:
     """How a run stands: its findings, spend, time left and next step."""
     from ..operations import summary
     from ..operations.bugs.answering import bug_meant
     from ..operations.bugs.standing import bug_status
-    from ..operations.place import Place
+    from ..operations.fleet.places import Fleet, place_or_fleet
+    from ..operations.fleet.standing import fleet_status
     from .show import emit, show_summary
     from .show_bugs import show_bug
+    from .show_fleet import show_fleet
 
-    place = Place.find(repo, state)
-    if bug := bug_meant(place, run):
+    place = place_or_fleet(repo, state, fleet, database_url)
+    if isinstance(place, Fleet) and not run:
+        emit(fleet_status(place.address), show_fleet, as_json)
+    elif bug := bug_meant(place, run):
         emit(bug_status(place, bug), show_bug, as_json)
     else:
         emit(summary.status(place, run), show_summary, as_json)
@@ -87,6 +113,8 @@ def report(
     repo: Repo = None,
     state: State = None,
     run: RunId = None,
+    fleet: InFleet = False,
+    database_url: DatabaseUrl = None,
     form: Annotated[Format | None, Option("--format", help="Default: by the output's name, else a table.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write it to a file.")] = None,
     to_tracker: Annotated[
@@ -99,13 +127,15 @@ def report(
     from ..operations import report as operation
     from ..operations.bugs.answering import bug_meant
     from ..operations.bugs.standing import bug_status
-    from ..operations.place import Place
+    from ..operations.fleet.places import Fleet, place_or_fleet
     from ..reports import render
     from ..reports.bug import bug_report
     from ..reports.table import tables
     from .show import emit, out, say, show_filed
 
-    place = Place.find(repo, state)
+    place = place_or_fleet(repo, state, fleet, database_url)
+    if to_tracker and isinstance(place, Fleet):
+        raise UsageError("--to-tracker writes to a checkout, and a fleet has none. Leave it out.")
     if to_tracker:
         from ..operations.tracker.filing import file_in_tracker
 

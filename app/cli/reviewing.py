@@ -10,12 +10,14 @@ from ...core.run import Verdict
 from ...core.wording import count, one_line, printable
 from ..operations.answers import Selection, carry_out_answers, leave_answer
 from ..operations.details import FindingDetail, FixDetail
+from ..operations.fleet.places import Fleet
+from ..operations.fleet.reviewing import FleetWaiting, fleet_waiting
 from ..operations.place import Place
 from ..operations.review import Waiting, waiting
 from ..operations.summary import Summary
 from ..reports.phrases import evidence_phrase
 from .progress import Progress
-from .show import field, interactive, line, out, say, show_answered, show_diff
+from .show import emit, field, interactive, line, out, say, show_answered, show_diff
 from .show_bugs import show_asked
 
 Item = FixDetail | FindingDetail
@@ -35,10 +37,15 @@ def offer_review(place: Place, summary: Summary) -> Summary:
     return summary
 
 
-def show_waiting(place: Place, inbox: Waiting) -> None:
+def _show_all(inbox: Waiting) -> list[Item]:
     items: list[Item] = [*inbox.fixes, *inbox.findings]
     for number, item in enumerate(items, 1):
         _show(item, inbox, f"{number} of {len(items)}")
+    return items
+
+
+def show_waiting(place: Place, inbox: Waiting) -> None:
+    items = _show_all(inbox)
     for asked in inbox.bugs:
         show_asked(asked)
     if items or inbox.bugs:
@@ -49,8 +56,43 @@ def show_waiting(place: Place, inbox: Waiting) -> None:
         line(f"Nothing in run {inbox.run} waits for a person.")
 
 
+def review_fleet(fleet: Fleet, name: str | None, as_json: bool) -> None:
+    if as_json:
+        emit(FleetWaiting(repositories=list(fleet_waiting(fleet, name))), print, as_json)
+        return
+    first, answered = None, 0
+    for inbox in fleet_waiting(fleet, name):
+        first = first or inbox
+        line()
+        line(f"{inbox.name}, run {inbox.run}", "bold")
+        if not interactive():
+            _show_all(inbox)
+            continue
+        number, to_the_end = _take_answers(fleet, inbox)
+        answered += number
+        if not to_the_end:
+            break
+    if not first:
+        line(f"Nothing in {name or 'the fleet'} waits for a person.")
+    elif answered:
+        line(f"Your answers for {count(answered, 'finding')} are stored, and a worker will carry them out.")
+    elif not interactive():
+        line()
+        command = fleet.command("approve", [*first.fixes, *first.findings][0].id, "--run", first.run)
+        field("Next", f"{command}, or `reject` or `dismiss`; each takes --rule or --all, across the fleet")
+
+
 def walk(place: Place, inbox: Waiting) -> Summary | None:
     """Each answer is stored at once, and all are proven together at the end."""
+    if not (answered := _take_answers(place, inbox)[0]):
+        return None
+    result = carry_out_answers(place, inbox.run, Progress(), answered)
+    show_answered(result)
+    return result
+
+
+def _take_answers(place: Place, inbox: Waiting) -> tuple[int, bool]:
+    """How many findings were answered, and whether the person stayed to the end."""
     items: list[Item] = [*inbox.fixes, *inbox.findings]
     total, answered = len(items), 0
     with suppress(EOFError):
@@ -66,11 +108,7 @@ def walk(place: Place, inbox: Waiting) -> Summary | None:
                 answered += _store(place, inbox.run, verdict, chosen)
             done = {each.id for each in chosen}
             items = [each for each in items if each.id not in done]
-    if not answered:
-        return None
-    result = carry_out_answers(place, inbox.run, Progress(), answered)
-    show_answered(result)
-    return result
+    return answered, not items
 
 
 def _store(place: Place, run: str, verdict: Verdict, items: list[Item]) -> int:

@@ -12,7 +12,7 @@ Words = list[str] | None
 Paths = Annotated[Words, Option("--path", metavar="PATH", help="Only these files, folders or globs.")]
 Rules = Annotated[Words, Option("--rule", metavar="RULE", help="Only these. `rules list` shows them.")]
 Languages = Annotated[Words, Option("--language", metavar="NAME", help="Such as python, csharp, maven or properties.")]
-Statuses = Annotated[Words, Option("--status", metavar="STATUS", help="Of pending, allowed, blocked.")]
+Statuses = Annotated[Words, Option("--status", "-s", metavar="STATUS", help="Of pending, allowed, blocked.")]
 Typesafe = Annotated[
     bool, Option("--typesafe", help="Send up to 20, with nearby code, to TypeSafe for a score. Needs TYPESAFE_API_KEY.")
 ]
@@ -69,8 +69,8 @@ def scan_exclusions(
 
 def rules(
     action: Annotated[Literal["list", "allow", "block", "remove"], Argument(help="What to do.")] = "list",
-    rule: Annotated[str | None, Argument(help="An exclusion rule, as `rules list` names it.")] = None,
-    path: Annotated[Words, Option(metavar="GLOB", help="Only in these files or folders. Default: all.")] = None,
+    rule: Annotated[str | None, Argument(metavar="[RULE]", help="An exclusion rule, as `rules list` names it.")] = None,
+    path: Annotated[Words, Option(metavar="PATH", help="Only in these files or folders. Default: all.")] = None,
     reason: Annotated[str, Option(metavar="TEXT", help="Why. The scans repeat it.", show_default=False)] = "",
     repo: Repo = None,
     as_json: Json = False,

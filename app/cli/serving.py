@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from .options import Approval, ProjectName, Repo, State
+from .options import Approval, DatabaseUrl, InFleet, ProjectName, Repo, State
 from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
 
 _USUAL_SECRET = "SONAR_WEBHOOK_SECRET"
@@ -17,6 +17,8 @@ def serve(
     repo: Repo = None,
     project: ProjectName = None,
     state: State = None,
+    fleet: InFleet = False,
+    database_url: DatabaseUrl = None,
     host: Annotated[str, Option(metavar="ADDRESS", help="To listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8765,
     allow_host: Annotated[list[str] | None, Option(metavar="NAME", help="A name by which a proxy reaches it.")] = None,
@@ -26,7 +28,8 @@ def serve(
     approve_checks_sha256: Approval = None,
 ) -> int:
     """Serve the web pages, their API and Sonar's webhook. Runs that you start there get these settings."""
-    from ..operations.place import Place
+    from ...core.errors import UsageError
+    from ..operations.fleet.places import Fleet, place_or_fleet
     from ..operations.prompts import PROMPT_SETTINGS, prompt_settings
     from ..operations.recover import Request, settings_for
     from ..operations.watcher import Telling
@@ -35,11 +38,14 @@ def serve(
     from ..web.site import Site
     from .show import say
 
-    place, request = Place.find(repo, state, project), Request(flags, approved=approve_checks_sha256, project=project)
-    webhook = None
-    if approve_checks_sha256:
-        settings_for(place, request, remember=True)
-    if webhook_secret_env or os.environ.get(_USUAL_SECRET):
+    place, webhook = place_or_fleet(repo, state, fleet, database_url, project), None
+    if isinstance(place, Fleet):
+        if webhook_secret_env or approve_checks_sha256 or Site(place, flags, None).flags:
+            raise UsageError("A fleet's settings are its manifest's, and it has no webhook. Leave those flags out.")
+        place.state.open().close()
+    elif approve_checks_sha256:
+        settings_for(place, Request(flags, approved=approve_checks_sha256, project=project), remember=True)
+    if not isinstance(place, Fleet) and (webhook_secret_env or os.environ.get(_USUAL_SECRET)):
         own = Request({key: flags[key] for key in PROMPT_SETTINGS if key in flags}, project=project)
         # Only Sonar's findings belong to its analysis, whatever else the settings name for a recovery.
         settings = prompt_settings(place, own, True).model_copy(update={"export": (), "analyzer": ()})

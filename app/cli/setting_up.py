@@ -10,7 +10,7 @@ from ...core.errors import UsageError
 from .options import Execute, Json, ProjectName, Repo, State
 from .settings_flags import with_settings
 
-Dir = Annotated[Path | None, Option("--dir", "--repo", metavar="DIR", help="The project's folder. Default: here.")]
+Dir = Annotated[Path | None, Option("--repo", "--dir", metavar="DIR", help="The project's folder. Default: here.")]
 Editor = StrEnum("Editor", ["vscode", "claude", "opencode"])
 Server = StrEnum("Server", ["model", "sonar"])
 
@@ -80,9 +80,11 @@ def check(
 
 
 def config(
-    action: Annotated[Literal["list", "show", "get", "set", "unset"], Argument()] = "list",
-    key: Annotated[str | None, Argument(help="A flag of `recover`, without its dashes, or a tracker's key.")] = None,
-    values: Annotated[list[str] | None, Argument()] = None,
+    action: Annotated[Literal["list", "show", "get", "set", "unset"], Argument(help="What to do.")] = "list",
+    key: Annotated[
+        str | None, Argument(metavar="[KEY]", help="A flag of `recover`, without its dashes, or a tracker's key.")
+    ] = None,
+    values: Annotated[list[str] | None, Argument(metavar="[VALUE]...", help="For `set`.")] = None,
     repo: Repo = None,
     project: ProjectName = None,
     as_json: Json = False,

@@ -7,6 +7,8 @@ from typing import Annotated, Any, NamedTuple
 
 from typer import Option
 
+from .options import COMMIT_MESSAGE_HELP, declare
+
 
 class Flag(NamedTuple):
     metavar: str
@@ -43,7 +45,7 @@ FLAGS: dict[str, dict[str, Flag]] = {
         "test_report": Flag("GLOB", "The checks' JUnit XML or TRX files. Tests that already fail are tolerated.", True),
         "red_marker": Flag("TEXT", "What the checks print when code is broken on purpose.", True),
         "format": Flag("CMD", "A formatter for edited files, such as `ruff format {files}`.", True),
-        "commit_message": Flag("TEMPLATE", "For `land` and `pr`, as in `chore: {subject}`."),
+        "commit_message": Flag("TEMPLATE", COMMIT_MESSAGE_HELP),
         "setup": Flag("CMD", "Builds the worktree's environment, once.", True),
         "copy": Flag("PATH", "An ignored file or folder that the worktree needs.", True),
         "pass_env": Flag("NAME", "A secret variable that commands may see.", True),
@@ -111,8 +113,7 @@ def with_settings(*only: str) -> Callable[[Callable[..., int]], Callable[..., in
             return command(flags=flags, **given)
 
         own = [each for each in inspect.signature(command).parameters.values() if each.name != "flags"]
-        vars(gather)["__signature__"] = inspect.Signature([*own, *added])
-        gather.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
+        declare(gather, [*own, *added])
         return gather
 
     return decorate

@@ -1,5 +1,6 @@
 """Results as people read them. Results go to standard output, and everything else to standard error."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
@@ -23,8 +24,15 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result", bound=BaseModel)
 
+
+class _Log(Console):
+    def on_broken_pipe(self) -> None:
+        """The work goes on unheard. Rich would exit, and discard standard output."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
 out = Console(markup=False, emoji=False, highlight=False)
-err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+err = _Log(markup=False, emoji=False, highlight=False, stderr=True)
 
 _ROWS = 12
 _DIFF_STYLES = {"added": "green", "removed": "red", "position": "cyan", "file": "bold", "same": ""}

@@ -58,7 +58,7 @@ def show_commands(settings: Mapping[str, Any], judge: list[str]) -> None:
 def show_detected(result: "Detected") -> None:
     line("Found " + "; ".join(f"{part.tool} in {part.folder or '.'}" for part in result.parts), "bold")
     show_commands(result.settings, result.judge)
-    field("Saved", result.file if result.saved else None)
+    field("Saved", result.file if result.executed else None)
     field("Next", result.next)
 
 

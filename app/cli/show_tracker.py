@@ -34,6 +34,10 @@ def _status(row: Row) -> str:
     return f"{row['status']:<14}" if row.get("status") else ""
 
 
+def _aside(row: Row) -> str:
+    return f" ({row['status']})" if row.get("status") else ""
+
+
 def show_item(item: Row) -> None:
     show_briefs([item])
     facts = [
@@ -43,8 +47,8 @@ def show_item(item: Row) -> None:
     ]
     for link in item["links"]:
         ends = ("this", link["id"]) if link["direction"] == "out" else (link["id"], "this")
-        facts.append(("Link", f"{ends[0]} {link['type']} {ends[1]}: {link['title'] or '(missing)'} {_status(link)}"))
-    facts += [("Child", f"{child['id']} {child['title']} {_status(child)}") for child in item["children"]]
+        facts.append(("Link", f"{ends[0]} {link['type']} {ends[1]}: {link['title'] or '(missing)'}{_aside(link)}"))
+    facts += [("Child", f"{child['id']} {child['title']}{_aside(child)}") for child in item["children"]]
     facts += [("Conflict", f"the other side's title was: {each.get('other')}") for each in listed(item, "conflicts")]
     facts += [("Event", f"{e['at'][:16]} {e['type']} by {e['actor']}") for e in item["events"][-_EVENTS_SHOWN:]]
     for name, value in facts:

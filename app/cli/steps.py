@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Context, Option
 
-from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, RunId, State
+from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, RunId, State, with_execute
 from .settings_flags import FLAGS, with_settings
 
 SOURCE = ("sonar_url", "sonar_project", "sonar_organization", "sonar_branch", "sonar_pull_request", "new_code")
@@ -17,12 +17,6 @@ Limit = Annotated[int | None, Option("--limit", min=1, metavar="N", help="Jobs o
 Jobs = Annotated[list[str] | None, Option("--job", metavar="ID", help="Only this job.")]
 AlwaysExecutes = Annotated[bool, Option("--execute", hidden=True)]
 """For a step that changes no code, and so does its work either way."""
-
-
-def again_with_execute(context: Context, *more: str) -> str:
-    from ...tools.processes.commands import command_line
-
-    return command_line(["sonarremedy", *context.obj, *more, *["--execute"] * ("--execute" not in context.obj)])
 
 
 @with_settings(*_CHECKS)
@@ -49,14 +43,13 @@ def configure(
     result = operation.configure(Place.find(repo, state, project), request, Progress(), execute)
     if not execute:
         approval = () if result.approved else ("--approve-checks-sha256", result.checks_sha256 or "")
-        result.next = again_with_execute(context, *approval)
+        result.next = with_execute(context.obj, *approval)
     emit(result, show_configured, as_json)
     return 0
 
 
 def run(
     repo: Repo = None,
-    project: ProjectName = None,
     state: State = None,
     run: RunId = None,
     limit: Limit = None,
@@ -74,13 +67,12 @@ def run(
     from .show import emit
     from .show_steps import show_stepped
 
-    result = run_jobs(Place.find(repo, state, project), Progress(), execute, resume, limit, lease_seconds, run)
+    result = run_jobs(Place.find(repo, state), Progress(), execute, resume, limit, lease_seconds, run)
     emit(result, show_stepped, as_json)
 
 
 def integrate(
     repo: Repo = None,
-    project: ProjectName = None,
     state: State = None,
     run: RunId = None,
     job: Jobs = None,
@@ -94,7 +86,7 @@ def integrate(
     from .show import emit
     from .show_steps import show_stepped
 
-    result = leasing.integrate(Place.find(repo, state, project), Progress(), execute, job or (), run)
+    result = leasing.integrate(Place.find(repo, state), Progress(), execute, job or (), run)
     emit(result, show_stepped, as_json)
     return result.exit_code
 
@@ -151,6 +143,6 @@ def autopilot(
     request = Request(flags, run, fresh, approve_checks_sha256, project=project)
     flight = operation.autopilot(place, request, Progress(), execute, integrate, limit)
     if not execute:
-        flight.next = again_with_execute(context)
+        flight.next = with_execute(context.obj)
     emit(flight, show_flight, as_json)
     return flight.exit_code

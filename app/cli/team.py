@@ -5,18 +5,15 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from ..operations.setting_keys import HOSTING, PROMPT_SETTINGS, SONAR
 from ..operations.watcher import Telling
 from .options import Approval, CommitMessage, Execute, Json, ProjectName, Repo, RunId, State
-from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
+from .settings_flags import with_settings
 
-_SONAR = ("sonar_url", "sonar_project", "sonar_organization", "token_env")
-_FOR_FIXES = ("answer_format", "attempts", "retry_failed", "job_size")
-_WORDING = (*(key for key in FLAGS["Model"] if key not in _FOR_FIXES), "kinds", "rule", "path", "severity", "limit")
-_REPORTS = ("export", "analyzer", "analyzer_output", "setup", "copy", "pass_env")
 Revision = Annotated[str | None, Option(metavar="COMMIT", help="The commit that was scanned, if Sonar does not say.")]
 
 
-@with_settings(*_REPORTS, *_SONAR, "sonar_branch", "sonar_pull_request", "new_code", *_WORDING, *HOSTING_FLAGS)
+@with_settings(*PROMPT_SETTINGS)
 def prompts(
     flags: dict[str, Any],
     repo: Repo = None,
@@ -54,7 +51,7 @@ def prompts(
     return 0
 
 
-@with_settings(*HOSTING_FLAGS)
+@with_settings(*HOSTING)
 def pr(
     flags: dict[str, Any],
     repo: Repo = None,
@@ -87,7 +84,7 @@ def pr(
     return 0
 
 
-@with_settings("export", *_SONAR, "sonar_branch", "severity", *HOSTING_FLAGS)
+@with_settings("export", *SONAR, "severity", *HOSTING)
 def metrics(
     flags: dict[str, Any],
     repo: Repo = None,

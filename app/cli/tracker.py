@@ -10,25 +10,29 @@ from typer import Argument, Option
 
 from ...core.errors import UsageError
 from ...core.tracker.rows import Kind, Relation, Row
+from ...core.wording import comma_separated
 from .options import Json, Repo, typed_or_piped
 
-Name = Annotated[str, Argument(metavar="ID")]
+Name = Annotated[str, Argument(metavar="ID", help="Its id.")]
 Description = Annotated[
     str | None, Option("--description", "-d", metavar="TEXT", help="In Markdown, or - for the input. `[[ID]]` links.")
 ]
 Priority = Annotated[int | None, Option("--priority", "-p", metavar="N", min=0, max=4, help="From 0, the most urgent.")]
-Parent = Annotated[str | None, Option(metavar="ID", help="Its parent.")]
+Parent = Annotated[str | None, Option(metavar="ID", help="The spec or issue that it is part of.")]
 Tags = Annotated[list[str] | None, Option("--tags", "--tag", metavar="TAGS", help="With commas between them.")]
 Status = Annotated[
-    str | None, Option("--status", "-s", metavar="open|in_progress|blocked|needs_review|closed", show_default=False)
+    str | None, Option("--status", "-s", metavar="open|in_progress|blocked|needs_review|closed", help="How it stands.")
 ]
-Assignee = Annotated[str | None, Option("--assignee", "-a", metavar="NAME")]
-Title = Annotated[str | None, Option("--title", metavar="TEXT")]
-Archived = Annotated[bool | None, Option("--archive/--unarchive", show_default=False)]
-AddTags = Annotated[list[str] | None, Option("--add-tag", metavar="TAGS")]
-RemoveTags = Annotated[list[str] | None, Option("--remove-tag", metavar="TAGS")]
+Assignee = Annotated[str | None, Option("--assignee", "-a", metavar="NAME", help="Who works on it.")]
+Title = Annotated[str | None, Option("--title", metavar="TEXT", help="A new title.")]
+NewTitle = Annotated[str, Argument(metavar="TITLE", help="One line.")]
+Archived = Annotated[
+    bool | None, Option("--archive/--unarchive", help="Hide it, or bring it back.", show_default=False)
+]
+AddTags = Annotated[list[str] | None, Option("--add-tag", metavar="TAGS", help="Add these, and keep the others.")]
+RemoveTags = Annotated[list[str] | None, Option("--remove-tag", metavar="TAGS", help="Take these away.")]
 Search = Annotated[str | None, Option("--search", metavar="WORDS", help="In the id, title, tags and text.")]
-Limit = Annotated[int | None, Option(metavar="N", min=1, max=10**9, help="Default: all.")]
+Limit = Annotated[int | None, Option(metavar="N", min=1, max=10**9, help="Only so many. Default: all.")]
 OnlyArchived = Annotated[bool, Option("--archived", help="List the archive instead.")]
 
 
@@ -57,7 +61,7 @@ def plain_ready(words: list[str]) -> bool:
 
 
 def create_issue(
-    title: Annotated[str, Argument()],
+    title: NewTitle,
     description: Description = None,
     priority: Priority = None,
     parent: Parent = None,
@@ -74,7 +78,7 @@ def create_issue(
 
 
 def create_spec(
-    title: Annotated[str, Argument()],
+    title: NewTitle,
     description: Description = None,
     priority: Priority = None,
     parent: Parent = None,
@@ -102,7 +106,7 @@ def list_issues(
     from ...core.tracker.fields import status_of
 
     wanted = {"status": status and status_of(status), "assignee": assignee, "priority": priority, "parent": parent}
-    _list("issue", repo, as_json, tags=_words(tags), search=search, archived=archived, limit=limit, **wanted)
+    _list("issue", repo, as_json, tags=comma_separated(tags), search=search, archived=archived, limit=limit, **wanted)
 
 
 def list_specs(
@@ -116,7 +120,7 @@ def list_specs(
     as_json: Json = False,
 ) -> None:
     """List or search the specs."""
-    wanted = {"priority": priority, "parent": parent, "tags": _words(tags)}
+    wanted = {"priority": priority, "parent": parent, "tags": comma_separated(tags)}
     _list("spec", repo, as_json, search=search, archived=archived, limit=limit, **wanted)
 
 
@@ -172,7 +176,7 @@ def update_spec(
 
 
 def close_issues(
-    ids: Annotated[list[str], Argument(metavar="ID...")], repo: Repo = None, as_json: Json = False
+    ids: Annotated[list[str], Argument(metavar="ID...", help="Their ids.")], repo: Repo = None, as_json: Json = False
 ) -> None:
     """Close issues, which frees those that they block."""
     from ...tools.tracker.reading import opened
@@ -185,9 +189,9 @@ def close_issues(
 
 
 def link(
-    source: Annotated[str, Argument(metavar="FROM")],
-    target: Annotated[str, Argument(metavar="TO")],
-    relation: Annotated[Relation, Option("--type", "-t")] = "references",
+    source: Annotated[str, Argument(metavar="FROM", help="A spec or an issue.")],
+    target: Annotated[str, Argument(metavar="TO", help="Another.")],
+    relation: Annotated[Relation, Option("--type", "-t", help="What FROM does to TO.")] = "references",
     remove: Annotated[bool, Option("--remove", help="Take the link away.")] = False,
     repo: Repo = None,
     as_json: Json = False,
@@ -203,7 +207,9 @@ def link(
 
 
 def sync(
-    watch: Annotated[bool, Option("--watch", help="Keep doing so, until stopped.")] = False,
+    watch: Annotated[
+        bool, Option("--watch", help="Keep doing so, until stopped. Each change prints a result.")
+    ] = False,
     resolve: Annotated[bool, Option("--resolve", help="First merge JSONL that git has left in conflict.")] = False,
     repo: Repo = None,
     as_json: Json = False,
@@ -228,15 +234,12 @@ def merge_driver(base: Path, ours: Path, theirs: Path) -> None:
         print(f"Both sides changed the same text in {name}. Both versions are kept in it, for you.", file=sys.stderr)
 
 
-def _words(lists: list[str] | None) -> list[str]:
-    return [word.strip() for each in lists or () for word in each.split(",") if word.strip()]
-
-
 def _fields(
     title: str | None, text: str | None, priority: int | None, parent: str | None, tags: list[str] | None, **more: Any
 ) -> Row:
     fields = {"title": title, "content": typed_or_piped(text), "priority": priority, "parent_id": parent, **more}
-    return {key: value for key, value in fields.items() if value is not None} | ({"tags": _words(tags)} if tags else {})
+    fields["tags"] = comma_separated(tags) if tags else None
+    return {key: value for key, value in fields.items() if value is not None}
 
 
 def _create(kind: Kind, fields: Row, repo: Path | None, as_json: bool) -> None:
@@ -273,5 +276,5 @@ def _update(
     if not (fields or any(retag)):
         raise UsageError(f"Say what to change. See `sonarremedy {kind} update --help`.")
     with opened(repo) as tracker:
-        tags = (set(_words(retag[0])), set(_words(retag[1]))) if any(retag) else None
+        tags = (set(comma_separated(retag[0])), set(comma_separated(retag[1]))) if any(retag) else None
         emit_row(items.update(tracker, kind, [name], fields, tags)[0], lambda row: show_briefs([row]), as_json)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ...core.wording import comma_separated
 from .options import Execute, Json, Repo, RunId, State
 from .steps import AlwaysExecutes, Jobs
 
@@ -56,12 +57,14 @@ def document(
 
 
 def defer(
-    ids: Annotated[list[str] | None, Argument(metavar="ID", help="Of jobs or findings, or Sonar's keys.")] = None,
+    ids: Annotated[list[str] | None, Argument(metavar="[ID]...", help="Of jobs or findings, or Sonar's keys.")] = None,
     job: Jobs = None,
-    rule: Annotated[list[str] | None, Option("--rule", metavar="RULE", help="Only this rule.")] = None,
-    path: Annotated[list[str] | None, Option("--path", metavar="PATH", help="Only this file, folder or glob.")] = None,
+    rule: Annotated[list[str] | None, Option("--rule", metavar="RULE", help="Only these rules.")] = None,
+    path: Annotated[
+        list[str] | None, Option("--path", metavar="PATH", help="Only these files, folders or globs.")
+    ] = None,
     everything: Annotated[bool, Option("--all", help="All that is pending.")] = False,
-    reason: Annotated[str, Option(metavar="TEXT", help="For the report.")] = "",
+    reason: Annotated[str, Option(metavar="TEXT", help="Why. The report repeats it.", show_default=False)] = "",
     repo: Repo = None,
     state: State = None,
     run: RunId = None,
@@ -76,7 +79,7 @@ def defer(
     from .show import emit
     from .show_steps import show_stepped
 
-    selection = Selection((*(ids or ()), *(job or ())), tuple(rule or ()), tuple(path or ()), everything)
+    selection = Selection((*(ids or ()), *(job or ())), tuple(comma_separated(rule)), tuple(path or ()), everything)
     emit(leasing.defer(Place.find(repo, state), selection, reason, Progress(), execute, run), show_stepped, as_json)
 
 

@@ -6,15 +6,23 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NoReturn
 
-from ...core.errors import UserError
+from ...core.errors import UsageError, UserError, system_failure
+from ...core.secrecy import masked
+from ...core.wording import comma_separated
 
 TOKEN_VARIABLE = "SONAR_REMEDY_MCP_TOKEN"
 _SHORTEST_TOKEN = 16
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{masked(message)}. See --help.")
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("sonar-remedy-mcp", description="SonarRemedy's MCP server.", allow_abbrev=False)
+    parser = _Parser("sonar-remedy-mcp", description="SonarRemedy's MCP server.", allow_abbrev=False)
     parser.add_argument("--repo", metavar="DIR", default=".", help="The folder that tools start from. Default: here.")
     parser.add_argument("--tools", choices=("default", "all"), default="default", help="`all` offers every command.")
     parser.add_argument(
@@ -31,24 +39,22 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    options = _parser().parse_args(arguments)
     try:
         with suppress(KeyboardInterrupt):
-            _serve(options)
-    except UserError as error:
-        sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(f"error: {error.filename or 'The system'}: {error.strerror or error}.")
+            _serve(_parser().parse_args(arguments))
+    except (UserError, OSError) as error:
+        print(f"error: {system_failure(error) if isinstance(error, OSError) else error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
 
 
 def _serve(options: argparse.Namespace) -> None:
     os.chdir(options.repo)
     token = os.environ.pop(TOKEN_VARIABLE, "")
     if options.http is not None and not 0 <= options.http < 2**16:
-        raise UserError("--http takes a port, or 0 for any free one.")
+        raise UsageError("--http takes a port, or 0 for any free one.")
     if options.http is not None and len(token) < _SHORTEST_TOKEN:
-        raise UserError(f"--http needs a token. Set {TOKEN_VARIABLE} to {_SHORTEST_TOKEN} or more random characters.")
-    allowed = frozenset(name.strip().replace("-", "_") for each in options.allow for name in each.split(","))
+        raise UsageError(f"--http needs a token. Set {TOKEN_VARIABLE} to {_SHORTEST_TOKEN} or more random characters.")
+    allowed = frozenset(name.replace("-", "_") for name in comma_separated(options.allow))
     if allowed:
         from .policy import check_allowed
 

@@ -15,7 +15,8 @@ from ...tools.processes.commands import command_line
 from ..cli.commands import app
 from .calls import Json
 
-NEVER_ENDING = {"serve"}
+NOT_OFFERED = {"serve", "fleet", "database_url"}
+"""Commands and arguments. An assistant works in one checkout, and a tool must end."""
 _NUMBERS = {"N", "SECONDS", "USD"}
 _LONGEST_VALUE = 20_000
 
@@ -98,12 +99,14 @@ def commands() -> dict[str, Command]:
 
 def commands_of(group: Any, path: tuple[str, ...] = ()) -> Iterator[Command]:
     for name, command in group.commands.items():
+        if name in NOT_OFFERED:
+            continue
         if hasattr(command, "commands"):
             yield from commands_of(command, (*path, name))
-        elif not command.hidden and name not in NEVER_ENDING:
+        elif not command.hidden:
             declared = inspect.signature(command.callback).parameters
             listed = (_parameter(option, declared[option.name].annotation) for option in command.params)
-            parameters = {each.name: each for each in listed}
+            parameters = {each.name: each for each in listed if each.name not in NOT_OFFERED}
             prints_json = bool(parameters.pop("json", None))
             yield Command((*path, name), " ".join((command.help or "").split()), parameters, prints_json)
 

@@ -29,6 +29,7 @@ class Controls(BaseModel):
 
 class _Placed(BaseModel, extra="forbid"):
     repo: _Name | None = Field(None, description="The project's folder. Default: here.")
+    project: _Name | None = Field(None, description="A saved project, for its settings and its folder.")
     state: _Name | None = Field(None, description="Where state lives. Default: `.sonarremedy`.")
 
 

@@ -72,8 +72,8 @@ _POLICIES = {
     "prompts": Policy(
         "asks", "prompts.Prompts", "revision since verbose", previews=True, settings="loads", spends_in_preview=True
     ),
-    "bugfix": Policy("works", _BUG, "execute fresh local report", previews=True, settings="loads"),
-    "lessons": Policy("reads", "lessons.LessonList", "action=list action=search words tag kind"),
+    "bugfix": Policy("works", _BUG, "execute fresh no_push report", previews=True, settings="loads"),
+    "lessons": Policy("reads", "lessons.LessonList", "action=list action=search words tags kind"),
     "metrics": Policy("reads", "metrics.Metrics", "since revision"),
     "clean": Policy("asks", "clean.Cleaned", "force", previews=True, destructive=True),
     "scan_suppressions": Policy("reads", "scans.Scan[FoundSuppression]", _SCAN),
@@ -95,7 +95,7 @@ _POLICIES = {
     "execution_stop": Policy("works", "", "id"),
     **dict.fromkeys(
         ("execution_list", "execution_show", "execution_logs", "execution_changes"),
-        Policy("reads", "", "id issue status raw file diff"),
+        Policy("reads", "", "id issue status raw diff"),
     ),
     "init": Policy("asks", "init.Initialised init.TrackerSetUp"),
     "doctor": Policy("reads", "doctor.Examined"),

@@ -88,14 +88,12 @@ class Recovery:
         return self._described(call, status(self._place, run), verdicts(self._place, self._task.note) if news else [])
 
     def cancel(self, call: Call) -> Json:
-        stopped = [task.stop() for task in tasks_of(self._place)]
-        if not any(stopped) and self._busy():
-            raise UserError("This run was not started through MCP. The person can stop it with Ctrl-C.")
+        stopped = stop_tasks(self._place, self._busy)
         self._task.is_news()
         try:
             return self.standing(call)
         except UserError:
-            if not any(stopped):
+            if not stopped:
                 raise
             return Held(status="blocked", message="It was stopped before a run began.", advice="").model_dump()
 
@@ -119,6 +117,14 @@ class Recovery:
     def _described(self, call: Call, summary: Summary, found: list[Verdict]) -> Json:
         more = {"waiting_jobs": len(summary.jobs), "verdicts": found, "advice": advice_on(summary, call.can_ask)}
         return Standing.model_validate(dict(summary) | more).model_dump(mode="json", exclude={"jobs"})
+
+
+def stop_tasks(place: Place, busy: Callable[[], bool]) -> bool:
+    """Whether one was running."""
+    stopped = [task.stop() for task in tasks_of(place)]
+    if not any(stopped) and busy():
+        raise UserError("This run was not started through MCP. The person can stop it with Ctrl-C.")
+    return any(stopped)
 
 
 def advice_on(summary: Summary, can_ask: bool) -> str:

@@ -15,7 +15,7 @@ from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from ...core.errors import UserError
+from ...core.errors import UserError, system_failure
 from ...core.secrecy import masked
 from ...core.wording import one_line
 from .calls import Call, Json, Question, Reply
@@ -87,7 +87,7 @@ class _Handlers:
                 answer = await ctx.session.elicit_form(reply.message, _schema(reply), ctx.request_id)
                 reply = await asyncio.to_thread(reply.then, call, _values(answer))
         except (UserError, OSError, sqlite3.Error) as error:
-            text = one_line(masked(str(error)), _LONGEST_ERROR)
+            text = one_line(masked(system_failure(error) if isinstance(error, OSError) else str(error)), _LONGEST_ERROR)
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
         finally:
             call.abandoned.set()

@@ -9,7 +9,7 @@ from pathlib import Path
 from mcp import types
 
 from ...core.errors import UsageError, UserError
-from ..detached import Task, folder_for, forget_old_tasks, tasks_of
+from ..detached import Task, folder_for, forget_old_tasks
 from ..operations.bugs.answering import bug_meant
 from ..operations.place import Place
 from ..operations.summary import status
@@ -24,7 +24,7 @@ from .paging import PAGE_CHARACTERS, Pages
 from .policy import DEFAULT_SET, HIDDEN, policy_of
 from .results import Held
 from .reviewing import fixes_to_approve
-from .runs import Recovery, advice_on
+from .runs import Recovery, advice_on, stop_tasks
 from .tracker import TRACKER_TOOLS, call_tracker_tool, tracker_tools
 
 _USUAL_WAIT = 45
@@ -90,9 +90,7 @@ class Toolbox:
         if isinstance(request, Asking):
             return work.jobs(call, run)
         if not isinstance(request, Proposing):
-            stopped = [task.stop() for task in tasks_of(place)]
-            if not any(stopped) and place.state.busy(run):
-                raise UserError("This run was not started through MCP. The person can stop it with Ctrl-C.")
+            stop_tasks(place, lambda: place.state.busy(run))
             return BugWork(place, 0).watch(call, run)
         if not (reply := request.reply):
             raise UsageError(f"Run {run} is a bug fix. Give the role's filled-in template as `reply`.")
@@ -101,7 +99,7 @@ class Toolbox:
 
     def _own(self, call: Call, name: str, given: Json, wait: float) -> Reply:
         request = parsed(OWN_TOOLS[name].arguments, given)
-        arguments = request.model_dump(include={"repo", "state", "run"}, exclude_none=True)
+        arguments = request.model_dump(include={"repo", "project", "state", "run"}, exclude_none=True)
         place = _place(arguments)
         if not (isinstance(request, Proposing) and request.proposals) and (
             bug := self._bug(place, arguments.get("run"), wait)

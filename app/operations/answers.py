@@ -22,6 +22,13 @@ _WHAT: dict[Verdict, str] = {
 }
 
 
+class NothingNamed(UserError):
+    def __init__(
+        self, verdict: Verdict, review: str = "sonarremedy review", report: str = "sonarremedy report"
+    ) -> None:
+        super().__init__(f"Nothing that you named {_WHAT[verdict]}. See `{review}` or `{report}`.")
+
+
 @dataclass(frozen=True)
 class Selection:
     ids: tuple[str, ...] = ()
@@ -46,12 +53,16 @@ def answer(
     return carry_out_answers(place, run, watcher, number)
 
 
+def require_selection(selection: Selection) -> None:
+    if selection == Selection():
+        raise UsageError("Say what the answer is for: an id from `sonarremedy review`, --rule, --path or --all.")
+
+
 def leave_answer(
     place: Place, verdict: Verdict, selection: Selection, reason: str = "", run: str | None = None
 ) -> tuple[str, int]:
     """Stores an answer without carrying it out. Gives the run, and how many findings the answer is about."""
-    if selection == Selection():
-        raise UsageError("Say what the answer is for: an id from `sonarremedy review`, --rule, --path or --all.")
+    require_selection(selection)
     with place.store(run) as store:
         entries, fixes = store.snapshot()
         chosen = choose(entries, fixes, verdict, selection, store.run.folder)
@@ -96,7 +107,7 @@ def choose(
         and _answerable(entry, fixes.get(entry.fix), verdict, by_id=bool(selection.ids))
     ]
     if not chosen:
-        raise UserError(f"Nothing that you named {_WHAT[verdict]}. See `sonarremedy review` or `sonarremedy report`.")
+        raise NothingNamed(verdict)
     return chosen
 
 

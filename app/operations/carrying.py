@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from ...agents.outside import LARGEST_PROPOSAL
+from ...agents.answer_file import LARGEST_PROPOSAL
 from ...core.check import Check
 from ...core.errors import UserError
 from ...core.records import Lease
@@ -50,7 +50,7 @@ def export_state(place: Place, file: Path, run: str | None = None) -> Exported:
     with place.store(run) as store, store.database.transaction(writing=False):
         store.reload()
         if not store.run.scanned_base:
-            raise UserError(f"Run {store.run.id} has read no findings yet, so there is nothing to export.")
+            raise UserError(f"Run {store.run.id} has read no findings to export yet. Carry it on with `recover`.")
         settings = Settings.model_validate(store.run.imported or store.run.settings)
         secrets = Secrets(settings.secret_variables)
         table, withheld = portable(settings, secrets)

@@ -46,6 +46,7 @@ def clean(place: Place, execute: bool, force: bool = False, run: str | None = No
     """A run with fixes that are not landed is kept, unless forced. Settings, skills and dismissals always stay."""
     cleaned = [] if run else _clean_queues(place, execute, force)
     if not place.state.exists():
+        place.latest(run)  # A run that is named must exist.
         if execute and not queue_folders(place.state.path):
             remove_step_files(place.state.path)
         return Cleaned(executed=execute, runs=cleaned)

@@ -53,7 +53,8 @@ def post_prompts(place: Place, settings: Settings, choice: Choice, watcher: Watc
         written = old if action in ("none", "unchanged") else github.write_comment(thread, old, body)
         _remember(session, database, entries, analysis, thread)
     url = (written and written.html_url) or None
-    return result.model_copy(update={"comment": Posted(action=action, on=str(thread), url=url, omitted_files=omitted)})
+    posted = Posted(action=action, on=str(thread), url=url, omitted_files=omitted)
+    return result.model_copy(update={"executed": True, "comment": posted})
 
 
 def _action(old: str | None, body: str, has_findings: bool) -> str:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import Any, cast
 
 import tomlkit
@@ -11,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from ...core.errors import UsageError
 from ...core.project import without_user
 from ...core.secrecy import holds_secret
-from ...core.settings import NEEDS_APPROVAL, Settings, first_problem
+from ...core.settings import NEEDS_APPROVAL, Settings, first_problem, no_such_setting
 from ...tools.config import SETTING_KEYS, read_config
 from ...tools.projects import project_for
 from ...tools.queue.folder import StateFolder
@@ -100,8 +99,7 @@ def set_config(place: Place, key: str, values: Sequence[str], project: str | Non
 def _known(key: str) -> str:
     if (name := key.replace("-", "_")) in SETTING_KEYS:
         return name
-    near = get_close_matches(name, SETTING_KEYS, 1)
-    raise UsageError(f"`{key}` is not a setting. {f'Try {near[0]}.' if near else '`sonarremedy config` lists them.'}")
+    raise no_such_setting(key, SETTING_KEYS)
 
 
 def _described(key: str, value: Any, source: str) -> Setting:

@@ -35,7 +35,7 @@ class Detected(BaseModel):
     judge: list[str]
     """What a person must decide."""
     file: str
-    saved: bool
+    executed: bool
     checks_sha256: str
     next: str
 
@@ -97,7 +97,7 @@ def detect_checks(place: Place, execute: bool = False, output: Path | None = Non
         settings=draft.settings,
         judge=draft.judge,
         file=str(file),
-        saved=saving,
+        executed=saving,
         checks_sha256=digest,
         next=recover if saving else place.command("detect-checks", "--execute"),
     )

@@ -2,15 +2,15 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from ...core.diagnosis import Diagnosis, Health
+from ...core.diagnosis import Diagnosis
 from ...core.errors import UserError
-from ...core.settings import Settings
+from ...tools.approvals import Unapproved
 from ...tools.config import load_settings
 from . import doctor_connections, doctor_project, doctor_queue, doctor_setup
 from .place import Place
@@ -23,11 +23,14 @@ Connection = Literal["model", "sonar"]
 class Examined(BaseModel):
     status: Literal["ok", "warning", "error"]
     checks: list[Diagnosis]
+    error: str | None = None
+    """The first, as any command gives it with this status."""
 
     @classmethod
     def of(cls, checks: list[Diagnosis]) -> "Examined":
-        found: set[Health] = {each.status for each in checks}
-        return cls(status="error" if "error" in found else "warning" if "warning" in found else "ok", checks=checks)
+        if failed := next((each for each in checks if each.status == "error"), None):
+            return cls(status="error", checks=checks, error=f"{failed.detail} {failed.remedy or ''}".strip())
+        return cls(status="warning" if any(each.status == "warning" for each in checks) else "ok", checks=checks)
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,11 @@ def _setup(place: Place, fix: bool) -> list[Diagnosis]:
 
 
 def _with_settings(place: Place, asked: Examination) -> list[Diagnosis]:
-    settings: Settings = load_settings(place.checkout, asked.flags, None, remember=False, project=asked.project)
+    try:
+        settings = load_settings(place.checkout, asked.flags, None, remember=False, project=asked.project)
+    except Unapproved as error:
+        remedy = f"If that is right, give your next `recover` --approve-checks-sha256 {error.digest}"
+        return [replace(Diagnosis.of_error("settings", error), remedy=remedy)]
     settings = with_sonar_defaults(settings, place.checkout.project)
     found = [Diagnosis("settings", "ok", "They are valid.")]
     found += _tried("checks", lambda: doctor_project.commands(place, settings))

@@ -14,7 +14,7 @@ from ...core.settings import Settings
 from ...tools.git.command import Git
 from ...tools.processes.commands import command_line
 from ...tools.projects import Project, named_project, projects_of, saved_projects
-from .detect import missing_programs
+from .detect import missing_programs, own_checks_file
 from .place import Place
 
 _OLDEST_GIT = [2, 31]
@@ -89,4 +89,6 @@ def commands(place: Place, settings: Settings) -> Iterator[Diagnosis]:
         yield Diagnosis("checks", "ok", "; ".join(settings.check))
     else:
         remedy = f"Draft them with `{place.command('detect-checks')}`, or give `recover` --check or --checks."
+        if (file := own_checks_file(place)).is_file():
+            remedy = f"To use those that were drafted, run `{place.command('config', 'set', 'checks', str(file))}`."
         yield Diagnosis("checks", "warning", "The settings name no checks.", remedy)

@@ -1,4 +1,4 @@
-"""The settings that say where a team works, and its GitHub."""
+"""The GitHub that a team works on."""
 
 from collections.abc import Callable
 
@@ -7,9 +7,7 @@ from ...core.settings import Settings
 from ...tools.hosting.github import GitHub, connect
 from ...tools.hosting.locating import location_of
 from .place import Place
-
-HOSTING = ("remote", "github_url", "github_repo", "pat_env")
-SONAR = ("sonar_url", "sonar_project", "sonar_organization", "sonar_branch", "token_env")
+from .setting_keys import HOSTING as HOSTING
 
 
 def require_github(place: Place, settings: Settings, say: Callable[[str], None]) -> GitHub:

@@ -38,6 +38,8 @@ class WaitingGroup(BaseModel):
     name: str
     """A rule."""
     items: list[Waiting]
+    repository: str | None = None
+    """In a fleet."""
 
 
 class Inbox(BaseModel):
@@ -74,23 +76,24 @@ def inbox(place: Place, run: str | None) -> Inbox:
     if not place.latest(run):
         return Inbox(run=None, groups=groups)
     with place.store(run) as store, store.database.transaction(writing=False):
-        found: dict[tuple[Kind, str], dict[str, Waiting]] = {}
-        for entry in sorted(_waiting(store), key=lambda entry: (entry.finding.path, entry.line)):
-            own = found.setdefault(("fix" if entry.fix else "finding", entry.finding.rule), {})
-            name, where = (
-                entry.fix or entry.id,
-                f"{entry.finding.path}:{entry.line}" if entry.line else entry.finding.path,
-            )
-            own.setdefault(name, Waiting(id=name, place=where, message=entry.finding.message[:200]))
         others = (Store(store.database, each) for each in runs(store.database) if each.id != store.run.id)
         parked = [each.run.id for each in others if place.owns(each.run) and each.fix_states().get("parked")]
-    seen: set[str] = set()
+        return Inbox(run=store.run.id, groups=groups + groups_of(store), other_runs=parked)
+
+
+def groups_of(store: Store, repository: str | None = None) -> list[WaitingGroup]:
+    found: dict[tuple[Kind, str], dict[str, Waiting]] = {}
+    for entry in sorted(_waiting(store), key=lambda entry: (entry.finding.path, entry.line)):
+        own = found.setdefault(("fix" if entry.fix else "finding", entry.finding.rule), {})
+        name, where = entry.fix or entry.id, f"{entry.finding.path}:{entry.line}" if entry.line else entry.finding.path
+        own.setdefault(name, Waiting(id=name, place=where, message=entry.finding.message[:200]))
+    groups, seen = list[WaitingGroup](), set[str]()
     for (kind, rule), own in sorted(found.items(), key=lambda item: (item[0][0] != "fix", -len(item[1]), item[0][1])):
         # A fix for two rules stands under the larger.
         if items := [each for name, each in own.items() if name not in seen]:
-            groups.append(WaitingGroup(run=store.run.id, kind=kind, name=rule, items=items))
+            groups.append(WaitingGroup(run=store.run.id, kind=kind, name=rule, items=items, repository=repository))
         seen.update(own)
-    return Inbox(run=store.run.id, groups=groups, other_runs=parked)
+    return groups
 
 
 def _waiting(store: Store) -> list[Entry]:

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pydantic import BaseModel
 
 from ...core.errors import UsageError, UserError
+from ...core.ids import stands_for
 from ...core.lesson import LONGEST_LESSON, Lesson, LessonKind
 from ...core.secrecy import holds_secret
 from ...tools.processes.environment import Secrets
@@ -15,7 +16,6 @@ from ...tools.queue.lessons import Lessons
 from .place import Place
 
 _FOUND = 20
-_SHORTEST_PREFIX = 4
 
 
 class LessonDetail(BaseModel):
@@ -44,9 +44,8 @@ def add_lesson(place: Place, text: str, tags: Sequence[str], kind: LessonKind | 
         raise UsageError(f"A lesson has 1 to {LONGEST_LESSON:,} characters.")
     if holds_secret(text) or Secrets().redact(text) != text:
         raise UsageError("The lesson seems to hold a secret, and lessons are sent to models. Leave that out.")
-    words = tuple(word.strip() for each in tags for word in each.split(",") if word.strip())
     with _lessons(place, writing=True) as lessons:
-        lesson = lessons.add(Lesson(text, kind or "lesson", words, "a person"))
+        lesson = lessons.add(Lesson(text, kind or "lesson", tuple(tags), "a person"))
     return share_lessons(place, [lesson.id]) if share else _listed(lessons, [lesson])
 
 
@@ -75,7 +74,7 @@ def _lessons(place: Place, writing: bool = False) -> Generator[Lessons]:
 
 
 def _named(lessons: Lessons, name: str) -> Lesson:
-    found = [each for each in lessons.all() if len(name) >= _SHORTEST_PREFIX and each.id.startswith(name)]
+    found = [each for each in lessons.all() if stands_for(name, each.id)]
     if len(found) != 1:
         raise UserError(
             f"{'Several lessons have' if found else 'No lesson has'} the id {name}. See `sonarremedy lessons`."

@@ -17,6 +17,7 @@ from ...agents.session import connect
 from ...agents.sonar.places import target_of
 from ...core.errors import UsageError, UserError
 from ...core.finding import MAJOR_AND_ABOVE
+from ...core.ids import is_commit_id
 from ...core.records import Flagged
 from ...core.settings import Settings
 from ...core.wording import count
@@ -27,10 +28,10 @@ from ...tools.hosting.host import PullRequest
 from ...tools.hosting.locating import location_of, remote_of
 from ...tools.queue.team import flagged as stored_flagged
 from ...tools.sonar.client import Target
-from .hosting import HOSTING, SONAR
 from .place import Place
 from .plan import copy_of_state
 from .recover import Request, settings_for
+from .setting_keys import HOSTING, SONAR
 from .watcher import Watcher
 
 _HOUR = 3600
@@ -135,7 +136,7 @@ def _in_scope(report: Report, settings: Settings, notes: list[str]) -> list[Repo
 
 def _exported(place: Place, settings: Settings, revision: str | None, notes: list[str]) -> Iterator[Flagged]:
     git = place.checkout.git
-    if not revision or revision.startswith("-") or not (commit := git.commit_of(revision)):
+    if not revision or not (commit := git.commit_of(revision)):
         raise UsageError("With --export, give the commit that was scanned as --revision.")
     issues = _in_scope(read_reports([Path(path) for path in settings.export]), settings, notes)
     scanned = int(git.text("log", "-1", "--format=%ct", commit, "--"))
@@ -156,10 +157,10 @@ def _from_sonar(place: Place, settings: Settings, watcher: Watcher, notes: list[
         for key, analysis in sonar.pull_requests(target.project).items():
             issues = _in_scope(sonar.ever_raised(Target(target.project, pull_request=key)), settings, notes)
             total += len(issues)
-            if issues and analysis.revision.isalnum():
+            if issues and is_commit_id(analysis.revision):
                 with suppress(UserError):
                     remote_of(place.checkout, settings).fetch(analysis.revision)
-                if head := place.checkout.git.commit_of(analysis.revision):
+                if head := place.checkout.commit_named(analysis.revision):
                     found += on_a_pull_request(place.checkout, issues, key, head)
     _note_lost(total - len(found), notes)
     yield from found

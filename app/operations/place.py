@@ -4,6 +4,7 @@ from collections.abc import Collection, Generator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from ...core.errors import Unknown, UserError
 from ...core.run import Run, RunKind
@@ -14,6 +15,10 @@ from ...tools.queue.database import FILE_NAME, Database
 from ...tools.queue.folder import StateFolder
 from ...tools.queue.store import EVERY_KIND, RECOVERIES, Store, runs
 
+if TYPE_CHECKING:
+    from .summary import Summary
+
+Shown = TypeVar("Shown", bound="Summary")
 _KIND_WORDS: dict[RunKind, str] = {"recovery": "a recovery", "bugfix": "a bug fix", "execution": "an execution"}
 
 
@@ -41,6 +46,10 @@ class Place:
         """State inside a checkout moves with it."""
         ours = Path(run.root) == self.checkout.root or self.state.path.is_relative_to(self.checkout.root)
         return run.folder == self.checkout.folder and (ours or not Path(run.root).exists())
+
+    def amend(self, summary: Shown, store: Store) -> Shown:
+        """For a place that knows more of a run than the run does."""
+        return summary
 
     def pick(self, database: Database, run_id: str | None, kinds: Collection[RunKind] = RECOVERIES) -> Run:
         every = runs(database, EVERY_KIND)

@@ -1,7 +1,6 @@
 """Fix prompts, printed or posted. They change no code."""
 
 import asyncio
-import re
 import time
 from collections import Counter
 from collections.abc import Generator, Sequence
@@ -17,6 +16,7 @@ from ...agents.sonar.places import target_of
 from ...core.entry import Entry
 from ...core.errors import UsageError, UserError
 from ...core.finding import MAJOR_AND_ABOVE, Severity
+from ...core.ids import is_commit_id
 from ...core.run import Run
 from ...core.scope import urgency
 from ...core.secrecy import masked
@@ -28,19 +28,12 @@ from ...tools.model.client import check_model_settings
 from ...tools.queue.store import Store
 from ...tools.sonar.projects import Analysis
 from ...tools.sonar.tasks import new_task
-from .hosting import HOSTING, SONAR
 from .place import Place
 from .plan import copy_of_state, read_in, reading
 from .recover import Request, settings_for
+from .setting_keys import PROMPT_SETTINGS
 from .summary import Spent
 from .watcher import Watcher
-
-PROMPT_SETTINGS = (
-    *(*HOSTING, *SONAR, "sonar_pull_request", "new_code", "export", "analyzer", "analyzer_output", "checks"),
-    *("setup", "copy", "pass_env", "check_timeout", "conventions", "kinds", "rule", "path", "severity", "limit"),
-    *("model", "model_command", "api_base", "api_key_env", "max_answer_tokens", "temperature", "workers"),
-    *("model_timeout", "max_cost", "max_tokens", "max_requests", "price"),
-)
 
 
 class Listed(BaseModel):
@@ -79,6 +72,7 @@ class Prompts(BaseModel):
     """By reason."""
     notes: list[str]
     spend: Spent
+    executed: bool = False
     comment: Posted | None = None
 
 
@@ -134,7 +128,7 @@ def most_severe(session: Session, entries: list[Entry], limit: int | None) -> li
 
 
 def _named(place: Place, name: str | None, flag: str) -> str | None:
-    commit = name and not name.startswith("-") and place.checkout.git.commit_of(name)
+    commit = name and place.checkout.git.commit_of(name)
     if name and not commit:
         raise UsageError(f"{flag} {name} is no commit of this repository. Fetch it first.")
     return commit or None
@@ -153,7 +147,7 @@ def _analysis(place: Place, settings: Settings, choice: Choice, watcher: Watcher
 
 def _analysed(place: Place, settings: Settings, analysis: Analysis | None, fetching: bool) -> str:
     git = place.checkout.git
-    if not analysis or not re.fullmatch(r"[0-9a-fA-F]{7,64}", revision := analysis.revision):
+    if not analysis or not is_commit_id(revision := analysis.revision):
         return place.checkout.head()
     if fetching and not git.commit_of(revision):
         with suppress(GitError):

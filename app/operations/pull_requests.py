@@ -180,6 +180,7 @@ class _Publisher:
                 # With no findings in its mark, it does not pass for one that a person declined.
                 mark = Mark(self._survey.session.run.id, frozenset())
                 closed = mark.written(replace(request, state="closed"), request.title, f"Closed: {_OBSOLETE}.")
+                self._place.state.confirm()
                 self._site.host.save(closed, self._site.base)
             return self._pull("closed", [], request, _OBSOLETE)
         if lot.hands_off or not lot.bundles:
@@ -204,6 +205,7 @@ class _Publisher:
             held = {each for fix in fixes for each in fix.findings}
             mark = Mark(session.run.id, frozenset(survey.prints[each] for each in held))
             tip = commit_as_the_user(session, fixes, mark, terms.commit_message or session.settings.commit_message)
+            self._place.state.confirm()
             old = site.branches.get(request.branch, "")
             alike = lot.mark is not None and lot.mark.findings == mark.findings
             if not alike or site.git.paths("diff", "--name-only", "-z", old, tip, "--"):

@@ -48,11 +48,7 @@ class Request:
 
 
 def recover(place: Place, request: Request, watcher: Watcher) -> Summary:
-    place.checkout.head()
-    settings = settings_for(place, request, remember=True)
-    if not settings.check:
-        raise UsageError(f"No checks are named, so no fix could be proven. {no_checks_advice(place, settings)}")
-    check_model_settings(settings)
+    settings = working_settings(place, request, remember=True)
     with closing(place.state.open()) as database:
         with place.state.locked():
             store = Store(database, run_for(place, database, request, settings))
@@ -60,7 +56,7 @@ def recover(place: Place, request: Request, watcher: Watcher) -> Summary:
             store.run.adopt(settings.model_dump(mode="json"))
             store.run.landed, store.run.steps = False, None
             index_state(place, request)
-            _advance_or_forget(place, store, watcher, unchanged)
+            advance_or_forget(place, store, watcher, unchanged)
         # An answer may have come between the graph's last look and the release of the lock.
         carry_out(place, store, watcher)
         return summarise(place, store)
@@ -73,18 +69,15 @@ def index_state(place: Place, request: Request) -> None:
         record_queue(place.state.path, names[0])
 
 
-def _advance_or_forget(place: Place, store: Store, watcher: Watcher, unchanged: bool) -> None:
+def advance_or_forget(place: Place, store: Store, watcher: Watcher, unchanged: bool, move: bool = False) -> None:
+    """With `move`, the run goes on from HEAD."""
     try:
         with session_of(place, store, watcher) as session:
             run, head = store.run, place.checkout.head()
-            if (
-                run.sonar
-                and run.published
-                and head != run.base
-                and session.ledger.having("proven")
-                and place.checkout.contains(run.published)
-            ):
-                move_onto(session, head)  # It was merged, so what Sonar still reports is fixed anew on top.
+            # Once it is merged, what Sonar still reports is fixed anew on top.
+            merged = run.sonar and session.ledger.having("proven") and run.published
+            if head != run.base and (move or (merged and place.checkout.contains(run.published))):
+                move_onto(session, head)
                 unchanged = False
             if session.settings.retry_failed:
                 reopen_failures(session)
@@ -96,6 +89,16 @@ def _advance_or_forget(place: Place, store: Store, watcher: Watcher, unchanged: 
         if not store.run.scanned_base:
             discard(place, store)  # It read no finding, and must not hide the last real run from `status`.
         raise
+
+
+def working_settings(place: Place, request: Request, remember: bool) -> Settings:
+    """The settings of work that changes code, which needs a commit to start from, checks and a usable model."""
+    place.checkout.head()
+    settings = settings_for(place, request, remember)
+    if not settings.check:
+        raise UsageError(f"No checks are named, so no change could be proven. {no_checks_advice(place, settings)}")
+    check_model_settings(settings)
+    return settings
 
 
 def settings_for(place: Place, request: Request, remember: bool, keys: Collection[str] = ()) -> Settings:
@@ -111,6 +114,11 @@ def settings_for(place: Place, request: Request, remember: bool, keys: Collectio
     settings = load_settings(place.checkout, request.flags, request.approved, remember, stored, request.project, keys)
     if request.only is None and (not keys or "sonar_project" in keys):
         settings = with_sonar_defaults(settings, place.checkout.project)
+    check_commands(settings)
+    return settings
+
+
+def check_commands(settings: Settings) -> None:
     for text in (*settings.check, *settings.final_check, *settings.setup, *settings.fixer, *settings.format):
         parse_command(Check.parse(text).command)
     for text in (*settings.analyzer, *settings.scan):
@@ -118,7 +126,6 @@ def settings_for(place: Place, request: Request, remember: bool, keys: Collectio
     check_template(settings.commit_message or "")
     if settings.analyzer_output and not settings.analyzer:
         raise UsageError("--analyzer-output names the files that an analyzer writes. Give --analyzer too.")
-    return settings
 
 
 def run_for(place: Place, database: Database, request: Request, settings: Settings) -> Run:

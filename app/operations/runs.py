@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 from ...core.errors import UsageError, UserError
 from ...core.fix import short_id
-from ...core.run import Run, RunKind
+from ...core.run import Run, RunKind, branch_of
 from ...core.settings import Settings
 from ...tools.queue.database import Database
 from ...tools.queue.store import EVERY_KIND, Store, runs
@@ -45,7 +45,9 @@ def open_run(place: Place, database: Database, settings: Settings, fresh: bool) 
 
 def new_run(place: Place, database: Database, key: str, kind: RunKind = "recovery") -> Run:
     checkout, taken = place.checkout, {run.id for run in runs(database, EVERY_KIND)}
-    while (run_id := secrets.token_hex(2)) in taken or checkout.git.commit_of(f"refs/heads/sonarremedy/{run_id}"):
+    while (run_id := database.scope + secrets.token_hex(2)) in taken or checkout.git.commit_of(
+        f"refs/heads/{branch_of(run_id)}"
+    ):
         pass
     start = (str(checkout.root), checkout.folder, checkout.branch(), [checkout.head()])
     return Run(run_id, time.time(), *start, key, {}, kind=kind)

@@ -23,14 +23,20 @@ class Stirring:
     def close(self) -> None:
         if self._database:
             self._database.close()
+            self._database = None
 
     def topics(self) -> list[str]:
         """Those that have changed since the last call."""
         before, beat = self._seen, time.monotonic() // _AT_LEAST_EVERY
-        with suppress(UserError, sqlite3.Error, OSError):
+        try:
             if not self._database and self._place.state.exists():
                 self._database = self._place.state.open()
+            self._seen = before | {"runs": (beat, self._database and self._database.version())}
+        except (UserError, sqlite3.Error, OSError):
+            self.close()  # A fleet's server may have restarted.
+        with suppress(UserError, OSError):
             folder = TrackerFolder.near(self._place.checkout.project)
-            rows = folder and [stamp_of(folder.rows_file(kind)) for kind in KINDS]
-            self._seen = {"runs": (beat, self._database and self._database.version()), "tracker": (beat, rows)}
+            self._seen = self._seen | {
+                "tracker": (beat, folder and [stamp_of(folder.rows_file(kind)) for kind in KINDS])
+            }
         return [topic for topic, now in self._seen.items() if now != before.get(topic)]

@@ -93,6 +93,8 @@ class Summary(BaseModel):
     sonar_confirmed: int | None = None
     """Fixed findings. None without a live project."""
     gate: list[GateCondition] = []
+    repository: str | None = None
+    """In a fleet."""
 
     @property
     def exit_code(self) -> int:
@@ -103,7 +105,7 @@ def status(place: Place, run: str | None = None) -> Summary:
     with place.store(run) as store:
         if store.run.status == "running" and not place.state.busy():
             store.run.status, store.run.message = "interrupted", "The run stopped before its end. Nothing is lost."
-        return summarise(place, store)
+        return place.amend(summarise(place, store), store)
 
 
 def summarise(place: Place, store: Store) -> Summary:

@@ -15,9 +15,10 @@ from fastapi.responses import JSONResponse, Response
 from ...core.errors import Outdated, Unknown, UsageError, UserError
 from ...tools.processes.environment import Secrets
 from ...tools.queue.folder import Busy
+from ..operations.fleet.places import Fleet
 from ..operations.webhook import Webhook
 from .guard import WEBHOOK_PATH, Guard, token_for
-from .routes import executions, live, rendering, review, runs, tracker, webhook
+from .routes import executions, fleet, live, rendering, review, runs, tracker, webhook
 from .site import Site
 
 _STATIC = Path(__file__).with_name("static")
@@ -32,7 +33,8 @@ def application(site: Site, hook: Webhook | None) -> FastAPI:
     """FastAPI's own pages for the API are left out, since they load from a CDN."""
     app = FastAPI(title="SonarRemedy", version=version("sonarremedy"), docs_url=None, redoc_url=None)
     app.state.site, app.state.webhook = site, hook
-    for module in (runs, review, tracker, executions, rendering, live, webhook):
+    own = (fleet,) if isinstance(site.place, Fleet) else (runs, review, tracker, executions, live, webhook)
+    for module in (*own, rendering):
         app.include_router(module.router)
     for kind in (UserError, RequestValidationError, sqlite3.Error, OSError):
         app.add_exception_handler(kind, _failed)
@@ -68,7 +70,8 @@ def serve(
     except OSError as error:
         raise UserError(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port.") from None
     with listener:
-        for work in (site.carry_out_answers, *([hook.work] if hook else [])):
+        chores = [site.carry_out_answers, *([hook.work] if hook else [])]
+        for work in () if isinstance(site.place, Fleet) else chores:
             threading.Thread(target=work, args=(stopping,), daemon=True).start()
         guarded = Guard(application(site, hook), token, {host, *names})
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)

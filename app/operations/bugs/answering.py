@@ -1,6 +1,7 @@
 """A person's answer at a bug's gate."""
 
 from ....core.errors import Outdated, UserError
+from ....core.ids import stands_for
 from ....core.run import Answer, Verdict
 from ....core.tasks.bug import Bug
 from ....tools.queue.store import FOLLOWED
@@ -8,8 +9,6 @@ from ..answers import Selection
 from ..place import Place
 from ..watcher import Watcher
 from .standing import Asked, BugStanding, open_questions, standing_of
-
-_SHORTEST_PREFIX = 4
 
 
 def bug_meant(place: Place, run: str | None) -> str | None:
@@ -22,7 +21,7 @@ def question_meant(place: Place, verdict: Verdict, selection: Selection, run: st
     """None if the answer is for a recovery."""
     questions = open_questions(place)
     for name in selection.ids:
-        if fitting := [each for each in questions if len(name) >= _SHORTEST_PREFIX and each.id.startswith(name)]:
+        if fitting := [each for each in questions if stands_for(name, each.id)]:
             if selection.ids[1:]:
                 raise UserError(f"{name} is a bug's question, which takes an answer of its own. Give it alone.")
             return fitting[0]

@@ -25,10 +25,9 @@ from ....tools.queue.database import Database
 from ....tools.queue.store import Store, runs
 from ....tools.tracker.folder import TrackerFolder
 from ....tools.tracker.reading import opened
-from ..detect import no_checks_advice
 from ..engine import session_of
 from ..place import Place
-from ..recover import Request, remarks, settings_for
+from ..recover import Request, remarks, working_settings
 from ..runs import new_run
 from ..watcher import Watcher
 from .standing import BugStanding, standing_of
@@ -109,16 +108,11 @@ def advance_bug(place: Place, store: Store, bug: Bug, watcher: Watcher) -> None:
 
 
 def _settings(place: Place, reported: Reported, request: Request, remember: bool) -> Settings:
-    place.checkout.head()
     if bool(reported.text.strip()) == bool(request.run):
         raise UsageError("Describe the bug or give its issue's address, or else carry one on with --run ID.")
     if len(reported.text) > LONGEST_REPORT:
         raise UsageError(f"The report is over the limit of {LONGEST_REPORT:,} characters. Shorten its logs.")
-    settings = settings_for(place, replace(request, kind="bugfix"), remember)
-    if not settings.check:
-        raise UsageError(f"No checks are named, so no fix could be proven. {no_checks_advice(place, settings)}")
-    check_model_settings(settings)
-    return settings
+    return working_settings(place, replace(request, kind="bugfix"), remember)
 
 
 def _run_for(

@@ -19,7 +19,7 @@ def land_bug(
     with place.store(run, ("bugfix",)) as store:
         bug, standing = store.task(Bug), standing_of(place, store)
         if store.run.landed:
-            raise UserError(f"The fix of run {run} has been merged already.")
+            raise UserError(f"The fix of run {run} has been merged already. `clean` removes the run.")
         if bug.phase != "done":
             raise UserError(f"Run {run} has nothing to land. {standing.message} Next: {standing.next}")
         require_branch(place, store, into)

@@ -73,7 +73,7 @@ def changes(place: Place, name: str, diff: bool = False, path: str | None = None
     )
     if path is not None:
         if not (named := next((file for file in files if file.path == path), None)):
-            raise UserError(f"The execution has not changed {path[:200]}.")
+            raise UserError(f"The execution has not changed {path[:200]}. Leave --path out to list its files.")
         result.diff = diff_between(git, base, now, *filter(None, (named.old_path, named.path)))
     elif diff:
         result.diff = diff_between(git, base, now)

@@ -14,6 +14,7 @@ class Agents(BaseModel):
 
 
 class Templates(BaseModel):
+    executed: bool
     templates: dict[str, str | None]
     """For each name, the team's file, or None where ours is used."""
 
@@ -31,4 +32,4 @@ def templates(place: Place, write: bool = False) -> Templates:
     own = {
         file.name.removesuffix(".md.jinja"): str(file) for file in template_file(project, "a").parent.glob("*.md.jinja")
     }
-    return Templates(templates=dict.fromkeys(BUILT_IN) | own)
+    return Templates(executed=write, templates=dict.fromkeys(BUILT_IN) | own)

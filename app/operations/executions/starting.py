@@ -14,15 +14,13 @@ from ....core.tracker.fields import text_of
 from ....core.tracker.rows import Row, timestamp
 from ....tools.coders.running import program_of
 from ....tools.coders.settings import settings_of
-from ....tools.model.client import check_model_settings
 from ....tools.queue.database import Database
 from ....tools.queue.store import Store
 from ....tools.tracker.folder import LOCAL_CONFIG, TrackerFolder
 from ....tools.tracker.reading import opened
 from ....tools.tracker.settings import local_settings
-from ..detect import no_checks_advice
 from ..place import Place
-from ..recover import Request, settings_for
+from ..recover import Request, working_settings
 from ..runs import new_run, worktree_of
 from ..watcher import Watcher
 from .cleaning import clean_on_startup, storage_of
@@ -58,12 +56,7 @@ class ExecutionPlan(BaseModel):
 
 
 def settings_of_execution(place: Place, request: Request, remember: bool) -> Settings:
-    place.checkout.head()
-    settings = settings_for(place, replace(request, kind="execution"), remember)
-    if not settings.check:
-        raise UsageError(f"No checks are named, so no work could be proven. {no_checks_advice(place, settings)}")
-    check_model_settings(settings)
-    return settings
+    return working_settings(place, replace(request, kind="execution"), remember)
 
 
 def new_execution(place: Place, name: str, asked: Asked, before: Execution | None = None) -> Execution:

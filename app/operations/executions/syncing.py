@@ -59,7 +59,7 @@ def commit_uncommitted(place: Place, name: str, message: str, watcher: Watcher) 
     """What a person has edited in the worktree goes through the same proof."""
     with held(place, name) as each:
         if not _uncommitted(place, each.store, each.chain):
-            raise UserError(f"The worktree of {each.chain.last.id} has nothing uncommitted.")
+            raise UserError(f"The worktree of {each.chain.last.id} has nothing uncommitted. Edit files there first.")
     result = follow_up(place, name, Asked("person", request=message), Request(), True, watcher)
     assert isinstance(result, ExecutionView)
     return result
@@ -75,7 +75,7 @@ def preview(place: Place, name: str, mode: Mode | Literal["preview"] = "preview"
     with held(place, name) as each:
         store, chain, git = each.store, each.chain, place.checkout.git
         if chain.mode == "local":
-            raise UserError(f"The execution {chain.last.id} worked in your own checkout, so there is nothing to sync.")
+            raise UserError(f"The execution {chain.last.id} worked in your own checkout. Commit its work there.")
         if (status := status_of(place, store, chain.last)) not in (*ENDED, "paused"):
             raise UserError(f"The execution {chain.last.id} is {status}. Wait for it, or stop it.")
         commits, loose = unsynced(place, store, chain) if chain.tip else [], _uncommitted(place, store, chain)

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 from typing import Any, cast
 
 from pydantic import ValidationError
 
 from ....core.errors import UsageError
-from ....core.settings import first_problem
+from ....core.settings import first_problem, no_such_setting
 from ....tools.coders.settings import settings_of
 from ....tools.tracker.folder import LOCAL_CONFIG, SHARED_CONFIG, TrackerFolder
 from ....tools.tracker.gitting import write_ignores
@@ -48,10 +47,7 @@ def set_tracker_setting(folder: TrackerFolder, key: str, values: Sequence[str]) 
     name, known = SHARED_CONFIG if key == "sourceOfTruth" else LOCAL_CONFIG, list(tracker_settings(folder))
     *sections, last = key.split(".")
     if key not in known and not (key.startswith("agents.") and sections[1:]):
-        near = get_close_matches(key, known, 1)
-        raise UsageError(
-            f"`{key}` is not a setting. {f'Try {near[0]}.' if near else '`sonarremedy config` lists them.'}"
-        )
+        raise no_such_setting(key, known)
     holder = table = folder.config(name)
     for section in sections:
         holder[section] = holder[section] if isinstance(holder.get(section), dict) else {}

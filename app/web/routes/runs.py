@@ -29,6 +29,7 @@ class About(BaseModel):
     name: str
     branch: str | None
     tracker: bool
+    fleet: bool = False
 
 
 class Readiness(BaseModel):

@@ -4,6 +4,7 @@ import { get, listen } from "./api.js";
 import { fill, h, number } from "./dom.js";
 import { button, complain, empty } from "./parts.js";
 import { chainPage, executionsPage } from "./pages/executions.js";
+import { fleetPage } from "./pages/fleet.js";
 import { itemPage } from "./pages/item.js";
 import { issuesPage, specsPage } from "./pages/items.js";
 import { metricsPage } from "./pages/metrics.js";
@@ -12,7 +13,8 @@ import { runPage } from "./pages/run.js";
 import { runsPage } from "./pages/runs.js";
 import { worktreesPage } from "./pages/worktrees.js";
 
-const PAGES = {
+const OF_A_FLEET = { runs: ["Repositories", fleetPage, runPage], review: ["Review", reviewPage, reviewPage] };
+const OF_A_CHECKOUT = {
   runs: ["Runs", runsPage, runPage],
   review: ["Review", reviewPage, reviewPage],
   issues: ["Issues", issuesPage, (id) => itemPage("issue", id)],
@@ -21,6 +23,8 @@ const PAGES = {
   worktrees: ["Worktrees", worktreesPage],
   metrics: ["Metrics", metricsPage],
 };
+const project = await get("/project").catch(() => ({}));
+const PAGES = project.fleet ? OF_A_FLEET : OF_A_CHECKOUT;
 const QUIET_MILLISECONDS = 700;
 const main = document.getElementById("page");
 const waiting = h("span.count");
@@ -88,6 +92,6 @@ document.addEventListener("keydown", (event) => {
 });
 addEventListener("hashchange", open);
 setTheme(localStorage.getItem("theme") ?? "auto");
-get("/project").then(({ name, branch }) => fill(document.getElementById("project"), name, branch && h("small", branch)), () => {});
+fill(document.getElementById("project"), project.name, project.branch && h("small", project.branch));
 await open();
 listen(catchUp, (connected) => fill(document.getElementById("offline"), !connected && "Not connected. Trying again…"));

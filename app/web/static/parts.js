@@ -4,7 +4,7 @@ import { fill, h, number, words } from "./dom.js";
 
 const TONES = {
   good: "done completed fixed closed valid PASS APPROVED READY MERGED",
-  busy: "running preparing in_progress",
+  busy: "queued running preparing in_progress",
   wait: "blocked awaiting_proposals re_scan_required interrupted paused needs_review relocated budget_spent deferred",
   bad: "failed impossible stale",
 };

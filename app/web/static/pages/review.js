@@ -3,11 +3,12 @@
 import { get, path, post, send } from "../api.js";
 import { diffView, setDiffView } from "../diff.js";
 import { count, drawing, fill, h, number } from "../dom.js";
-import { button, command, complain, dialog, empty, facts, field, heading, input, link, notice, tick, toast } from "../parts.js";
+import { button, complain, dialog, empty, facts, field, heading, input, link, notice, tick, toast } from "../parts.js";
 import { showHistory } from "./history.js";
 import { details } from "./review_item.js";
 
 const WINDOW = 6;
+const OTHERS_LINKED = 20;
 const DONE = { approve: "Approved", reject: "Rejected", retry: "Sent back", dismiss: "Dismissed" };
 const KEYS = [
   ["j, k", "The next item, or the one before"],
@@ -26,7 +27,9 @@ export function reviewPage(run) {
 
   const items = () => groups.flatMap((group) => group.items.map((item) => ({ ...item, group })));
   const load = drawing(() => get("/review", { run }), (inbox) => {
-    [loaded, problems, others] = [inbox.groups, inbox.problems, inbox.other_runs];
+    // An id stands for content, so copies of a file in two repositories share theirs. Here it also names the run.
+    loaded = inbox.groups.map((group) => ({ ...group, items: group.items.map((item) => ({ ...item, id: `${group.run}/${item.id}` })) }));
+    [problems, others] = [inbox.problems, inbox.other_runs];
     return arrange();
   });
 
@@ -37,7 +40,7 @@ export function reviewPage(run) {
     groups = loaded.map((group) => ({ ...group, items: group.items.filter((item) => !answered.has(item.id)) })).filter((group) => group.items.length);
     const all = items(), byId = new Map(all.map((item) => [item.id, item]));
     const title = heading(["Review", all.length > 0 && h("small", `${number(all.length)} waiting`)], all.length > 0 && button("Keys", help, { key: "?" }));
-    const elsewhere = others.length > 0 && h("p", "Fixes also wait in run ", others.map((id) => [link(`/review/${id}`, id), " "]));
+    const elsewhere = others.length > 0 && h("p", "Fixes also wait in run ", others.slice(0, OTHERS_LINKED).map((id) => [link(`/review/${id}`, id), " "]), others.length > OTHERS_LINKED && `and ${number(others.length - OTHERS_LINKED)} more`);
     fill(element, title, elsewhere, problems.map((text) => notice(`Your answers are stored, but could not be carried out. ${text}`, "bad")), !all.length && nothing());
     if (all.length) element.append(layout);
     return choose(byId.get([wanted, ...rest].find((id) => byId.has(id))) ?? all[0]);
@@ -53,7 +56,7 @@ export function reviewPage(run) {
     pane.ariaBusy = "true";
     let opened, body;
     try {
-      opened = await get(path`/runs/${item.group.run}/review/${item.id}`);
+      opened = await get(path`/runs/${item.group.run}/review/${bare(item.id)}`);
       body = await details(opened, actions.h);
     } catch (error) {
       [opened, body] = [{ error }, notice(error.message)];
@@ -62,14 +65,15 @@ export function reviewPage(run) {
     const listed = new Set(item.group.items.map((each) => each.id));
     if (chosen?.id !== item.id) return;
     seen = opened.error ? null : { id: item.id, listed, finding: (opened.fix?.findings[0] ?? opened.finding)?.id, bar: h("div.verdicts") };
-    fill(pane, seen?.bar, h("div.scroll", { tabindex: 0 }, body)).ariaBusy = null;
+    const where = item.group.repository && h("p.quiet", "In ", link(`/runs/${item.group.run}`, item.group.repository));
+    fill(pane, seen?.bar, h("div.scroll", { tabindex: 0 }, where, body)).ariaBusy = null;
     if (seen) drawActions();
   }
 
   function groupOf(group) {
     const go = (item) => () => choose({ ...item, group }).catch(complain);
     const open = group === chosen.group, key = `${group.run} ${group.kind} ${group.name}`;
-    const name = h("button.rule", { type: "button", "data-key": key, "aria-expanded": String(open), onclick: go(group.items[0]) }, h("span", group.name), h("span.count", number(group.items.length)));
+    const name = h("button.rule", { type: "button", "data-key": key, "aria-expanded": String(open), onclick: go(group.items[0]) }, h("span", group.name, group.repository && h("small", group.repository)), h("span.count", number(group.items.length)));
     if (!open) return name;
     const index = group.items.findIndex((item) => item.id === chosen.id), start = index - (index % WINDOW);
     const lines = group.items.slice(start, start + WINDOW).map((item) =>
@@ -104,7 +108,7 @@ export function reviewPage(run) {
 
   async function leave(own, verdict, ids, reason, what) {
     seen = null;
-    const left = await post(path`/runs/${own}/answers`, { verdict, ids, reason }).catch(async (error) => {
+    const left = await post(path`/runs/${own}/answers`, { verdict, ids: ids.map(bare), reason }).catch(async (error) => {
       await load().then(() => arrange(), () => {});
       throw error;
     });
@@ -159,7 +163,9 @@ export function reviewPage(run) {
   return { element, refresh: load, topics: ["runs"], onKey };
 }
 
+const bare = (id) => id.slice(id.indexOf("/") + 1);
+
 const help = () => dialog("Keys", facts(KEYS.map(([keys, text]) => [keys.split(", ").map((key) => h("kbd", key)), text])));
 
 const nothing = () =>
-  empty("Nothing waits for you", "Risky fixes, hotspots and bug diagnoses arrive here, also while a run goes on.", ["See the ", link("/runs", "runs"), ", or take what is proven with ", command("sonarremedy land")]);
+  empty("Nothing waits for you", "Risky fixes, hotspots and bug diagnoses arrive here, also while a run goes on.", ["See the ", link("/runs", "runs"), "."]);

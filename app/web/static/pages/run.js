@@ -30,7 +30,7 @@ function head(run, refresh) {
   const act = (verb) => () => post(path`/runs/${run.run}/${verb}`).then(refresh);
   const asks = run.question || run.findings?.blocked > 0;
   const resumable = !["running", "done", "impossible"].includes(run.status) && !run.question;
-  const title = [run.title ?? `Run ${run.run}`, badge(run.status)];
+  const title = [run.title ?? run.repository ?? `Run ${run.run}`, badge(run.status)];
   const review = asks && h("a.button.primary", { href: `#/review${run.question ? "" : `/${run.run}`}` }, "Review");
   return [
     heading(title, run.status === "running" && button("Stop", act("stop")), resumable && button("Resume", act("resume")), review),
@@ -39,7 +39,7 @@ function head(run, refresh) {
   ];
 }
 
-function cost({ cost, requests, input_tokens, output_tokens }) {
+export function cost({ cost, requests, input_tokens, output_tokens }) {
   const note = requests ? `${count(requests, "request")}, ${count(input_tokens + output_tokens, "token")}` : "no model was asked";
   return stat("Cost", cost === null ? "Unknown" : `$${cost.toFixed(2)}`, note);
 }

@@ -1,0 +1,104 @@
+"""Commands for a fleet of repositories."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from .options import DatabaseUrl, Execute, Fresh, Json, State, with_execute
+
+Names = Annotated[
+    list[str] | None, Argument(metavar="[NAME]...", help="Repositories: the end of a name, a URL or a run's id.")
+]
+
+
+def submit(
+    context: Context,
+    file: Annotated[Path, Argument(metavar="FILE", help="The manifest, in TOML.")],
+    database_url: DatabaseUrl = None,
+    state: State = None,
+    execute: Execute = False,
+    as_json: Json = False,
+) -> None:
+    """Queue a manifest's repositories. That approves its commands and pushes; doing it again doubles nothing."""
+    from ...core.secrecy import masked
+    from ...tools.fleet.address import Address
+    from ..operations.fleet import submitting
+    from .show import emit
+    from .show_fleet import show_submitted
+
+    address = Address.find(database_url, state)
+    result = submitting.submit(address, file, execute)
+    if not execute:
+        words = [word.replace(database_url, address.flags[1]) if database_url else word for word in context.obj]
+        result.next = masked(with_execute(words))
+    emit(result, show_submitted, as_json)
+
+
+def worker(
+    until_idle: Annotated[bool, Option("--until-idle", help="End once no repository is queued or at work.")] = False,
+    database_url: DatabaseUrl = None,
+    state: State = None,
+    worktree_root: Annotated[
+        Path | None, Option(metavar="DIR", file_okay=False, help="Where clones go. Default: your cache folder.")
+    ] = None,
+    lease_seconds: Annotated[
+        int, Option(metavar="N", min=2, max=3600, help="Silent for this long, it loses its repository.")
+    ] = 30,
+    as_json: Json = False,
+) -> None:
+    """Take repositories from the queue, one at a time: clone, recover and push. Start as many as you like."""
+    from ...tools.fleet.address import Address
+    from ..operations.fleet.standing import fleet_status
+    from ..operations.fleet.working import Worker
+    from .show import emit, say
+    from .show_fleet import show_fleet
+
+    address = Address.find(database_url, state)
+    Worker(address, worktree_root, lease_seconds, say).run(until_idle)
+    emit(fleet_status(address), show_fleet, as_json)
+
+
+def status(names: Names = None, database_url: DatabaseUrl = None, state: State = None, as_json: Json = False) -> None:
+    """How every repository stands, with the spend and the workers. For those named, also the end of the log."""
+    from ...tools.fleet.address import Address
+    from ..operations.fleet.standing import fleet_status
+    from .show import emit
+    from .show_fleet import show_fleet
+
+    emit(fleet_status(Address.find(database_url, state), names or ()), show_fleet, as_json)
+
+
+def cancel(
+    names: Names = None,
+    everything: Annotated[bool, Option("--all", help="All that are queued or at work.")] = False,
+    database_url: DatabaseUrl = None,
+    state: State = None,
+    as_json: Json = False,
+) -> None:
+    """Stop repositories. What is proven or pushed stays, and `fleet retry` carries on."""
+    from ...tools.fleet.address import Address
+    from ..operations.fleet import steering
+    from .show import emit
+    from .show_fleet import show_steered
+
+    emit(steering.cancel(Address.find(database_url, state), names or (), everything), show_steered, as_json)
+
+
+def retry(
+    names: Names = None,
+    everything: Annotated[bool, Option("--all", help="Also those that are done or wait for a person.")] = False,
+    cancelled: Annotated[bool, Option("--cancelled", help="Those that were cancelled, which --all leaves.")] = False,
+    fresh: Fresh = False,
+    database_url: DatabaseUrl = None,
+    state: State = None,
+    as_json: Json = False,
+) -> None:
+    """Queue repositories again, from their branch as it is now. Default: those that failed or ran out of budget."""
+    from ...tools.fleet.address import Address
+    from ..operations.fleet import steering
+    from .show import emit
+    from .show_fleet import show_steered
+
+    result = steering.retry(Address.find(database_url, state), names or (), everything, fresh, cancelled)
+    emit(result, show_steered, as_json)

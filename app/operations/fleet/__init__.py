@@ -1,0 +1,1 @@
+"""Many repositories, recovered by workers that share one database."""
