@@ -1,7 +1,14 @@
 import os
+from functools import cache
 
 import pytest
+import typer.main
 
+import support.postgres
+from sonarremedy.tools.fleet.address import Address
+from sonarremedy.tools.queue.database import FILE_NAME
+from sonarremedy.tools.queue.folder import StateFolder
+from support.fleet import Fleet
 from support.github import GitHub
 from support.project import RULES, Project
 from support.scripted_model import ScriptedModel
@@ -9,6 +16,9 @@ from support.sonar_server import StandIn
 
 KEPT = {"PATH", "LANG", "LC_ALL", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TMPDIR", "TEMP", "TMP", "JAVA_HOME"}
 KEPT_PREFIXES = ("PYTEST_", "DOTNET_", "REMEDY_TEST_", "SSL_", "PIP_", "NODE_EXTRA_", "REQUESTS_CA_")
+
+# Typer would build every command anew at each of the thousands of calls.
+typer.main.get_command = cache(typer.main.get_command)
 
 
 @pytest.fixture(autouse=True)
@@ -66,6 +76,41 @@ def github(remote, monkeypatch):
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    pytest.importorskip("psycopg")
+    assert support.postgres.programs(), "Install Debian's or conda-forge's package `postgresql`."
+    with support.postgres.Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def database_url(request, tmp_path):
+    """Of a new fleet, on each kind of database."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'state' / 'fleet.sqlite3'}"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def either_database(database_url, monkeypatch):
+    """A checkout's own state lives in Postgres the second time, so that all of its SQL runs there too."""
+    if database_url.startswith("postgresql"):
+
+        def open_there(folder):
+            folder.create()
+            (folder.path / FILE_NAME).touch()
+            return Address.find(database_url).open(create=True)
+
+        monkeypatch.setattr(StateFolder, "open", open_there)
+
+
+@pytest.fixture
+def fleet(tmp_path, database_url):
+    with Fleet(tmp_path, database_url) as made:
+        yield made
 
 
 @pytest.fixture

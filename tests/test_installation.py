@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -36,6 +37,8 @@ def test_demo_and_recover_work_from_a_git_url_and_from_a_wheel(project, tmp_path
 
     for source in (url, next((tmp_path / "wheels").iterdir())):
         pip(programs / "python", "install", "--no-compile", "-c", ROOT / "constraints.txt", source)
+        listed = subprocess.run([programs / "python", "-m", "pip", "freeze"], capture_output=True, text=True).stdout
+        assert "litellm" in listed and not re.search("^(dbos|psycopg)", listed, re.MULTILINE)
         assert json.loads(sonarremedy("demo", "--json"))["status"] == "done"
         result = json.loads(sonarremedy("recover", "--check", CHECK, "--fresh", "--execute", "--json"))
         assert result["findings"]["fixed"] == 2

@@ -5,6 +5,8 @@ import pytest
 
 from support.sample_code import BREAKING_EDIT, GOOD_EDIT, PARSER, parsers
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def propose(result, edit=GOOD_EDIT, encoding="utf-8", **changes):
     [waiting] = result.json["jobs"]

@@ -4,6 +4,8 @@ from support.project import CHECK
 from support.sample_code import BREAKING_EDIT, GOOD_EDIT, PARSER, parsers
 from support.scripted_model import in_turn, rewriting
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 FIX = rewriting(*GOOD_EDIT)
 
 

@@ -6,6 +6,8 @@ from sonarremedy.app.cli import reviewing, show
 from support.project import CHECK
 from support.sample_code import ONE_RISKY_FIX
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 @pytest.fixture
 def parked(project):

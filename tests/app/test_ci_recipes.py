@@ -40,7 +40,7 @@ def test_the_script_carries_a_run_to_the_next_job(project, tmp_path, monkeypatch
         return clone
 
     first = job("first", {}, "--limit", "1")
-    second = job("second", {"recovery/state.zip": (first.root / "recovery/state.zip").read_bytes()})
+    second = job("second", {"recovery/state.gz": (first.root / "recovery/state.gz").read_bytes()})
     assert second.branch == first.branch
     project.git("am", str(second.root / "recovery/fixes.patch"))
     assert "class Box:" in project.read("boxes.py") and 'return "hello"' in project.read("names.py")

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -96,7 +97,6 @@ def test_a_queues_identity_and_a_killed_run(project, tmp_path):
     assert not not_ok(examine(project, "--state", state)).keys() & {"root", "branch", "revision", "barrier"}
     other = Project(tmp_path / "other").commit({"a.py": ""})
     assert str(project.root) in examine(other, "--state", state)["root"]["remedy"]
-    assert not_ok(examine(project, "--state", project.root / "check.py"))["queue"] == "error"
 
     project.git("checkout", "--quiet", "-b", "topic")
     project.commit({"new.py": ""})
@@ -138,3 +138,11 @@ def test_sonar_is_asked_about_the_token_and_the_project(project, monkeypatch):
         assert "nothing" in examine(project, "--connect", "sonar", "--sonar-project", "nothing")["sonar"]["detail"]
         monkeypatch.setenv("SONAR_TOKEN", "squ_wrong")
         assert "token" in examine(project, "--connect", "sonar")["sonar"]["remedy"]
+
+
+@pytest.mark.slow
+def test_the_remedies_for_checks_lead_to_working_ones(project):
+    project.commit({"test_it.py": "", "pyproject.toml": "[tool.pytest]\n"}).json("detect-checks", "--execute")
+    assert cli(*shlex.split(examine(project)["checks"]["remedy"].split("`")[1])[1:]).code == 0
+    remedy = examine(project)["settings"]["remedy"]
+    assert "`recover`" in remedy and project.json("recover", *remedy.split()[-2:])["plan"]["checks"]

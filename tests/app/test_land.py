@@ -4,6 +4,8 @@ import pytest
 
 from support.sample_code import ONE_RISKY_FIX, TWO_SAFE_FIXES
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 FIXED_BOXES = "class Box:\n    size = 1\n"
 
 

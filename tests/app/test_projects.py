@@ -202,7 +202,7 @@ def test_spellings_of_one_remote(urls):
     ("content", "complaint"),
     [
         (b'{"format": 2, "more": 1}', "Update sonarremedy"),
-        (b'{"projects": {}}', '"format": 1'),
+        (b'{"format": "one"}', "Make it 1"),
         (b"[]", '"format": 1'),
         (b'{"format": 1,', "not valid JSON"),
         (b'{"format": 1, "projects": {"a": {}, "a": {}}}', '"a" is repeated'),

@@ -107,7 +107,7 @@ def test_a_fixers_diff_serves_only_findings_in_scope(project):
         "--analyzer",
         CHECK.replace("check.py", "lint.py"),
         "--fixer",
-        CHECK.replace("check.py", "-m ruff check -n --fix"),
+        CHECK.replace("-S check.py", "-m ruff check -n --fix"),
     )
     assert project.recover(*flags, "--rule", "F541").counts == {"fixed": 1, "skipped": 1}
     assert project.git("diff", "--name-only", "main", project.branch) == "names.py"

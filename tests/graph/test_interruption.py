@@ -3,21 +3,14 @@ import signal
 import sqlite3
 import sys
 import threading
-import time
 
 import pytest
 
 from support.sample_code import GOOD_EDIT, ONE_RISKY_FIX, PARSER, parsers
 from support.scripted_model import rewriting
+from support.serving import until
 
 FIX = rewriting(*GOOD_EDIT)
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def assert_each_fixed_once(project, number):

@@ -91,7 +91,7 @@ def test_unpushed_commits_are_not_published(case, github, remote, issue):
     case.project.commit({"private.txt": "not yet"})
     blocked = case.through()
     assert "would publish commits of yours" in blocked["message"] and remote.git("branch") == "* main"
-    assert case.start("--local").json["status"] == "done" and remote.git("branch") == "* main" and not github.pulls
+    assert case.start("--no-push").json["status"] == "done" and remote.git("branch") == "* main" and not github.pulls
 
 
 def test_another_host_gets_the_branch_and_the_text_is_saved(case, remote):

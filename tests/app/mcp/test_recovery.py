@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
@@ -10,6 +9,7 @@ from sonarremedy.tools.processes.commands import command_line
 from support.mcp_client import SERVER, Person, in_process, over_stdio, proposal
 from support.project import CHECK
 from support.sample_code import BREAKING_EDIT, GOOD_EDIT, ONE_RISKY_FIX, PARSER, TWO_SAFE_FIXES, parsers
+from support.serving import until
 
 HELD_CHECK = """import pathlib, sys, time
 folder = pathlib.Path(sys.argv[1])
@@ -25,13 +25,6 @@ from support.mcp_client import Person, over_stdio
 with over_stdio(sys.argv[1], Person()) as assistant:
     assistant("recover", check=sys.argv[2], execute=True, wait=600)
 """
-
-
-def until(condition):
-    end = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < end
-        time.sleep(0.05)
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ def test_every_command_is_a_tool_with_its_flags():
     with in_process(None) as assistant:
         tools = assistant.tools()
     expected = {"_".join(path).replace("-", "_"): each for path, each in leaves(get_command(app)) if not each.hidden}
-    del expected["serve"]
+    expected = {name: each for name, each in expected.items() if not name.startswith(("serve", "fleet_"))}
     assert tools.keys() == expected.keys() | OWN
     assert not expected.keys() & OWN
     for name, command in expected.items():
@@ -43,7 +43,7 @@ def test_every_command_is_a_tool_with_its_flags():
         left = [
             each.name for each in command.params if not offered & {o.lstrip("-").replace("-", "_") for o in each.opts}
         ]
-        assert set(left) <= {"as_json", *LEFT_OUT.get(name, ())}, name
+        assert set(left) <= {"as_json", "fleet", "database_url", *LEFT_OUT.get(name, ())}, name
         assert not {"wait", "cursor"} & {each.name for each in command.params}
     for tool in tools.values():
         Draft202012Validator.check_schema(tool.input_schema)
@@ -134,11 +134,18 @@ def test_a_command_that_outlasts_the_wait_is_collected_and_not_repeated(project)
 
 @pytest.mark.parametrize(
     ("words", "said"),
-    [(["--http", "0"], TOKEN_VARIABLE), (["--allow", "land,lnad"], "`lnad`"), (["--repo", "nowhere"], "nowhere")],
+    [
+        (["--http", "0"], TOKEN_VARIABLE),
+        (["--allow", "land,lnad"], "`lnad`"),
+        (["--tols"], "--tols"),
+        (["--repo", "nowhere"], "nowhere"),
+    ],
 )
-def test_bad_flags_get_one_line(words, said):
-    with pytest.raises(SystemExit, match=f"^error: .*{said}"):
+def test_bad_flags_get_one_line(words, said, capsys):
+    with pytest.raises(SystemExit, match="1" if "--repo" in words else "2"):
         main(words)
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("error: ") and said in line
 
 
 @pytest.mark.slow

@@ -167,7 +167,7 @@ def test_our_own_agent_is_sent_back_by_the_checks_and_can_work_locally(shop, mod
         and shop.read("basket.py") == BASKET
         and shop.git("diff", "--cached") == ""
     )
-    assert not (shop.root / "other.py").exists() and "nothing to sync" in shop.cli("execution sync", done["id"]).error
+    assert not (shop.root / "other.py").exists() and "own checkout" in shop.cli("execution sync", done["id"]).error
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_blockers_decide_what_is_ready(tracked):
     tracked.json("link", first, third, "--type", "blocks")
     tracked.json("link", third, second, "--type", "depends-on")
     assert ready(tracked) == [second, first] and shown(tracked, third)["status"] == "blocked"
-    assert "neither could ever be ready" in tracked.cli("link", third, first, "--type", "blocks").error
+    assert "neither could be ready" in tracked.cli("link", third, first, "--type", "blocks").error
     tracked.json("issue close", first)
     assert ready(tracked) == [second]
     tracked.json("link", third, second, "--type", "depends-on", "--remove")

@@ -5,8 +5,11 @@ import pytest
 from sonarremedy.core.errors import UserError
 from sonarremedy.core.finding import Span
 from sonarremedy.tools.findings.reported import Region
-from sonarremedy.tools.findings.reports import read_reports
-from sonarremedy.tools.findings.sonar_export import read_pages
+from sonarremedy.tools.findings.reports import parse_report, read_reports
+
+
+def read_pages(pages, name="export.json"):
+    return parse_report(json.dumps(pages).encode(), name)
 
 
 def issue(key="k", **fields):

@@ -189,9 +189,9 @@ def test_reads_measures(story, sonar):
 
 def test_a_first_analysis_passes_the_gate_and_is_no_evidence(story, sonar):
     first, second = story.first.gate, sonar.gate(story.target)
-    assert (first.name, first.status, first.is_evidence) == ("Sonar way", "OK", False)
+    assert (first.name, first.status, {c.passed for c in first.conditions}) == ("Sonar way", "OK", {None})
     assert ("new_coverage", "LT", 80) in [(c.metric, c.comparator, c.threshold) for c in first.conditions]
-    assert second.is_evidence
+    assert any(c.passed is not None for c in second.conditions)
     assert second.small_change
     assert next(c.actual for c in second.conditions if c.metric == "new_coverage") < 80
 

@@ -28,7 +28,7 @@ def test_reads_each_spelling(tmp_path, content):
 
 def test_reads_lists_and_escapes(tmp_path):
     properties = read(tmp_path, "sonar.sources=src, \\\n  é\\\\lib,\nface=\\ud83d\\ude00\nloop=${loop}")
-    assert properties.listed("sonar.sources") == ["src", "é\\lib"]
+    assert [each.strip() for each in properties.values["sonar.sources"].split(",")] == ["src", "é\\lib", ""]
     assert (properties.values["face"], properties.values["loop"]) == ("😀", "${loop}")
 
 
