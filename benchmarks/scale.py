@@ -193,9 +193,9 @@ BENCHMARKS: dict[str, Callable[[Path], Figures]] = {
 }
 
 
-def _rounded(value: object) -> object:
+def rounded(value: object) -> object:
     if isinstance(value, dict):
-        return {key: _rounded(each) for key, each in value.items()}
+        return {key: rounded(each) for key, each in value.items()}
     return round(value, 3 - max(0, int(math.log10(value or 1)))) if isinstance(value, float) else value
 
 
@@ -203,5 +203,5 @@ if __name__ == "__main__":
     for chosen in sys.argv[2:] or BENCHMARKS:
         folder = Path(sys.argv[1]).resolve()
         os.environ["SONARREMEDY_WORKTREE_ROOT"] = str(folder / "worktrees")
-        print(chosen, json.dumps(_rounded(BENCHMARKS[chosen](folder / "scale"))), flush=True)
+        print(chosen, json.dumps(rounded(BENCHMARKS[chosen](folder / "scale"))), flush=True)
         shutil.rmtree(folder / "worktrees", ignore_errors=True)

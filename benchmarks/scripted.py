@@ -1,4 +1,4 @@
-"""Stand-ins for a model and for GitHub. Scripted edits show the plumbing, never the quality of a model's fixes."""
+"""Stand-ins for a model and for GitHub, and the tests' own fleet. Scripted edits show plumbing, never quality."""
 
 import re
 import sys
@@ -7,10 +7,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from support.fleet import Fleet
 from support.github import GitHub
+from support.postgres import Postgres
 from support.scripted_model import ScriptedModel
 
-__all__ = ["GitHub", "ScriptedModel", "editing_flagged_lines", "indent_of", "regions_of"]
+__all__ = ["Fleet", "GitHub", "Postgres", "ScriptedModel", "editing_flagged_lines", "indent_of", "regions_of"]
 
 _REGION = re.compile(
     r"^### Region (\d+) \((?:(\S+), )?(?:lines (\d+)|imports).*\n(`{3,}).*\n((?s:.*?))^\4$", re.MULTILINE
