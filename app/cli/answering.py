@@ -126,8 +126,7 @@ def _answer(
     from .show_bugs import show_bug
     from .show_fleet import show_fleet_answered
 
-    named_rules = tuple(word.strip() for each in rules or () for word in each.split(","))
-    selection = Selection(tuple(ids or ()), named_rules, tuple(paths or ()), everything)
+    selection = Selection.typed(ids, rules, paths, everything)
     place = place_or_fleet(*where)
     if isinstance(place, Fleet):
         emit(answer_fleet(place, verdict, selection, reason, run), show_fleet_answered, as_json)

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ...core.wording import comma_separated
 from .options import Execute, Json, Repo, RunId, State
 from .steps import AlwaysExecutes, Jobs
 
@@ -79,7 +78,7 @@ def defer(
     from .show import emit
     from .show_steps import show_stepped
 
-    selection = Selection((*(ids or ()), *(job or ())), tuple(comma_separated(rule)), tuple(path or ()), everything)
+    selection = Selection.typed((*(ids or ()), *(job or ())), rule, path, everything)
     emit(leasing.defer(Place.find(repo, state), selection, reason, Progress(), execute, run), show_stepped, as_json)
 
 

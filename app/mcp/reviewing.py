@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ...core.errors import UserError
 from ...core.run import Verdict
-from ...core.wording import comma_separated, count, one_line, printable
+from ...core.wording import count, one_line, printable
 from ..operations.answers import Selection, choose, leave_answer
 from ..operations.bugs.answering import question_meant
 from ..operations.details import FindingDetail, FixDetail
@@ -44,8 +44,7 @@ def review_question(place: Place, run: str, asked: set[str], then: Callable[[Cal
 
 def fixes_to_approve(place: Place, arguments: Json) -> tuple[str, Json]:
     """What `approve` would approve, and arguments that name just that."""
-    rules = tuple(comma_separated(arguments.get("rule")))
-    selection = Selection(tuple(arguments.get("ids", ())), rules, tuple(arguments.get("path", ())), "all" in arguments)
+    selection = Selection.typed(arguments.get("ids"), arguments.get("rule"), arguments.get("path"), "all" in arguments)
     place_arguments = {key: arguments[key] for key in arguments.keys() & {"repo", "project", "state"}}
     if asked := question_meant(place, "approve", selection, arguments.get("run")):
         return described(asked), place_arguments | {"ids": [asked.id], "run": asked.run}

@@ -1,6 +1,6 @@
 """A person's answers: approve, reject and dismiss."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ...core.entry import Entry
@@ -37,6 +37,14 @@ class Selection:
     paths: tuple[str, ...] = ()
     everything: bool = False
     """All that waits for a person."""
+
+    @classmethod
+    def typed(
+        cls, ids: Iterable[str] | None, rules: Iterable[str] | None, paths: Iterable[str] | None, everything: bool
+    ) -> "Selection":
+        """A blank rule is kept and names nothing. If it were dropped, `--all --rule "$UNSET"` would name all."""
+        named = tuple(word.strip() for each in rules or () for word in each.split(","))
+        return cls(tuple(ids or ()), named, tuple(paths or ()), everything)
 
 
 class Answered(Summary):

@@ -3,6 +3,9 @@ import io
 import pytest
 
 from sonarremedy.app.cli import reviewing, show
+from sonarremedy.app.mcp.reviewing import fixes_to_approve
+from sonarremedy.app.operations.answers import NothingNamed
+from sonarremedy.app.operations.place import Place
 from support.project import CHECK
 from support.sample_code import ONE_RISKY_FIX
 
@@ -16,6 +19,12 @@ def parked(project):
     assert "import plugin" in project.on_branch("boxes.py")
     [fix] = project.cli("review", "--json").json["fixes"]
     return fix
+
+
+def test_a_blank_rule_names_nothing(project, parked):
+    assert "Nothing that you named" in project.cli("approve", "--all", "--rule", "").error
+    with pytest.raises(NothingNamed):
+        fixes_to_approve(Place.find(project.root), {"all": True, "rule": [""]})
 
 
 def test_review_lists_the_diff_risk_and_evidence(project, parked):

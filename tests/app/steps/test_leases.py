@@ -129,6 +129,7 @@ def test_defer_takes_scheduled_and_proposed_work_and_changes_no_file(project, qu
     [wave] = project.cli("schedule", "--json").json["waves"]
     assert [job["state"] for job in wave] == ["proposed", "pending", "pending"]
     assert project.cli("defer", "--all", "--json").counts == {"pending": 3}
+    assert "Nothing that you named" in project.cli("defer", "--all", "--rule", "", "--execute").error
     deferred = step("defer", "--job", wave[0]["job_id"], "--job", wave[1]["job_id"], "--reason", "next_quarter")
     assert (deferred["findings"]["deferred"], deferred["proposed"]) == (2, [])
     assert "No pending job" in project.cli("defer", "--job", wave[0]["job_id"], "--execute").error
