@@ -37,7 +37,7 @@ class Result:
     @property
     def error(self):
         [line] = [line for line in self.err.splitlines() if line.startswith("error: ")]
-        assert "Traceback" not in self.err
+        assert "Traceback" not in self.err, self.err
         return line
 
 
