@@ -4,7 +4,7 @@ from ..core.errors import Blocked
 from ..core.gate import passes
 from ..core.run import SonarState, Status
 from ..core.wording import count
-from ..tools.model.budget import BudgetSpent
+from ..tools.model.budget import BudgetSpent, caps_set
 from .gate import gate_after
 from .outside import hand_out, take_back
 from .session import Session
@@ -45,8 +45,7 @@ def _standing(session: Session, stopped_by: Exception | None) -> tuple[Status, s
     outcomes = session.board.outcomes
     pending, left = count(outcomes["pending"], "finding"), outcomes["deferred"] + outcomes["failed"]
     if isinstance(stopped_by, BudgetSpent):
-        caps = [cap for cap in ("cost", "tokens", "requests") if getattr(session.settings, f"max_{cap}") is not None]
-        remedy = str(stopped_by) or f"Raise --max-{' or --max-'.join(caps)}."
+        remedy = str(stopped_by) or f"Raise --max-{' or --max-'.join(caps_set(session.settings))}."
         return "budget_spent", f"The budget is spent, with {pending} to go. {remedy}"
     if stopped_by:
         return "blocked" if isinstance(stopped_by, Blocked) else "interrupted", str(stopped_by)

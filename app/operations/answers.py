@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from ...core.entry import Entry
 from ...core.errors import UsageError, UserError
 from ...core.fix import Fix
+from ...core.ids import stands_for
 from ...core.run import Answer, Verdict
 from ...core.scope import names_path, names_rule
 from ...core.wording import count
@@ -13,7 +15,6 @@ from .place import Place
 from .summary import Summary, summarise
 from .watcher import Watcher
 
-_SHORTEST_PREFIX = 4
 _WHAT: dict[Verdict, str] = {
     "approve": "waits for approval",
     "reject": "has a fix to reject, or waits for a person",
@@ -133,9 +134,7 @@ def _answerable(entry: Entry, fix: Fix | None, verdict: Verdict, by_id: bool) ->
 
 
 def _named(entries: list[Entry], fixes: Mapping[str, Fix], name: str) -> list[Entry]:
-    def fits(known: str) -> bool:
-        return known == name or (len(name) >= _SHORTEST_PREFIX and known.startswith(name))
-
+    fits = partial(stands_for, name)
     found: dict[str, list[Entry]] = {}
     for entry in entries:
         fix = fixes.get(entry.fix)

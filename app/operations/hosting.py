@@ -7,7 +7,6 @@ from ...core.settings import Settings
 from ...tools.hosting.github import GitHub, connect
 from ...tools.hosting.locating import location_of
 from .place import Place
-from .setting_keys import HOSTING as HOSTING
 
 
 def require_github(place: Place, settings: Settings, say: Callable[[str], None]) -> GitHub:

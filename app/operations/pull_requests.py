@@ -32,10 +32,10 @@ from ...tools.queue.folder import PULL_REQUESTS
 from ...tools.queue.store import Store
 from ..reports.pull import pull_body, pull_title, why_left
 from .engine import carry_out, session_of
-from .hosting import HOSTING
 from .place import Place
 from .pull_survey import Site, Survey
 from .recover import Request, settings_for
+from .setting_keys import HOSTING
 from .watcher import Telling, Watcher
 
 _OBSOLETE = "the base has these fixes, or their lines have changed"

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 from ...core.fleet import Allowance
-from ..model.budget import LONGEST_ANSWER, BudgetSpent, Price, room_for_answer
+from ..model.budget import LONGEST_ANSWER, BudgetSpent, Price, caps_set, room_for_answer
 from ..model.client import ModelUnusable
 from ..queue.database import Database
 from .allowance import changing_allowance, held
@@ -104,7 +104,5 @@ def _pace(allowance: Allowance, now: float, has_slot: bool) -> _Wait | None:
 
 
 def _spent(allowance: Allowance) -> BudgetSpent:
-    caps = [
-        f"`max_{cap}`" for cap in ("cost", "tokens", "requests") if getattr(allowance.limits, f"max_{cap}") is not None
-    ]
+    caps = [f"`max_{cap}`" for cap in caps_set(allowance.limits)]
     return BudgetSpent(f"Raise {' or '.join(caps)} under [fleet], and submit the manifest again.")

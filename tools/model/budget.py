@@ -40,6 +40,11 @@ class Pool(Protocol):
     def pause(self, seconds: float) -> None: ...
 
 
+def caps_set(caps: Settings | Limits) -> list[str]:
+    """Each as it is named after `max_`."""
+    return [cap for cap in ("cost", "tokens", "requests") if getattr(caps, f"max_{cap}") is not None]
+
+
 def room_for_answer(caps: Settings | Limits, tokens: int, cost: float, prompt: int, price: Price) -> int:
     """In tokens, after `tokens` and `cost` that are spent or held."""
     room = LONGEST_ANSWER

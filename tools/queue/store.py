@@ -74,9 +74,11 @@ def runs_holding(database: Database, start: str) -> set[str]:
     return {run for (run,) in database.rows(sql, f"{start}%", f"{start}%")} if start.isalnum() else set()
 
 
-def answers_due(database: Database, run: str) -> bool:
-    rows = database.rows("SELECT data FROM answers WHERE run = ?", run)
-    return any(answer.due <= time.time() for answer in load(Answer, rows))
+def answers_of(database: Database, run: str, undue: bool = False) -> dict[str, Answer]:
+    """Those to be carried out, oldest first. With `undue`, also those that can still be taken back."""
+    rows = database.rows("SELECT id, data FROM answers WHERE run = ? ORDER BY id", run)
+    every = {key: load(Answer, [(data,)])[0] for key, data in rows}
+    return {key: answer for key, answer in every.items() if undue or answer.due <= time.time()}
 
 
 def dismissals(database: Database) -> list[Dismissal]:
@@ -200,10 +202,7 @@ class Store:
         self._delete("leases", [job])
 
     def answers(self, undue: bool = False) -> dict[str, Answer]:
-        """Those to be carried out, oldest first. With `undue`, also those that can still be taken back."""
-        rows = self.database.rows("SELECT id, data FROM answers WHERE run = ? ORDER BY id", self.run.id)
-        every = {key: load(Answer, [(data,)])[0] for key, data in rows}
-        return {key: answer for key, answer in every.items() if undue or answer.due <= time.time()}
+        return answers_of(self.database, self.run.id, undue)
 
     def add_answer(self, answer: Answer) -> str:
         self._put("answers", "id", ("data",), [(key := f"{time.time_ns():020}-{uuid.uuid4().hex[:8]}", dump(answer))])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ....core.errors import UsageError, UserError
-from ....core.fleet import KEY_LENGTH, STOPPED
+from ....core.fleet import AT_WORK, KEY_LENGTH, STOPPED
 from ....core.run import Run, RunKind
 from ....tools.fleet.address import FILE_NAME, Address
 from ....tools.fleet.roster import Roster
@@ -94,7 +94,7 @@ class Fleet(Place):
         summary.branch, summary.message = run.branch if member.pushed else None, member.message
         if member.state in STOPPED:
             summary.status, summary.next = "interrupted", self.address.command("fleet", "retry", member.name)
-        elif member.state == "queued" or member.state == "running" or store.answers():
+        elif member.state in AT_WORK or store.answers():
             summary.status, summary.next = "running", self.address.command("fleet", "status", member.name)
             summary.message = "" if member.state == "running" else "It waits for a worker."
         elif summary.findings.blocked:

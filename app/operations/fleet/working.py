@@ -20,7 +20,7 @@ from ....tools.fleet import heartbeats, yard
 from ....tools.fleet.address import Address, require_extra
 from ....tools.fleet.roster import Fenced, Roster
 from ....tools.queue.database import Database
-from ....tools.queue.store import answers_due
+from ....tools.queue.store import answers_of
 from .turn import Turn
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Worker:
             unmoved = not self._at_a_turn.locked() and time.monotonic() - self._last_turn > self._lease
             turns.take_from(takers - (listed - {self.name} if unmoved else listed))
         for each in roster.answered():
-            if answers_due(roster.database, each.run):
+            if answers_of(roster.database, each.run):
                 with roster.changing(each.key) as member:
                     if member.state == each.state:
                         member.enqueue()

@@ -12,21 +12,15 @@ from jsonschema import Draft202012Validator
 from mcp.client.streamable_http import streamable_http_client
 from typer.main import get_command
 
-from sonarremedy.app.cli.commands import app
 from sonarremedy.app.mcp import TOKEN_VARIABLE, catalog, main
 from sonarremedy.app.mcp.paging import PAGE_CHARACTERS, Pages
 from sonarremedy.app.mcp.policy import DEFAULT_SET
+from support.command_tree import COMMANDS
 from support.mcp_client import SERVER, Person, connected, in_process
 from support.project import cli
 
 OWN = {"jobs", "propose", "cancel"}
 TOKEN = "a-token-for-this-test-only"
-
-
-def leaves(group, path=()):
-    for name, command in group.commands.items():
-        yield from leaves(command, (*path, name)) if hasattr(command, "commands") else [((*path, name), command)]
-
 
 LEFT_OUT = {"report": ("form", "output", "to_tracker", "by"), "sync": ("watch",), "execution_logs": ("follow",)}
 
@@ -34,7 +28,7 @@ LEFT_OUT = {"report": ("form", "output", "to_tracker", "by"), "sync": ("watch",)
 def test_every_command_is_a_tool_with_its_flags():
     with in_process(None) as assistant:
         tools = assistant.tools()
-    expected = {"_".join(path).replace("-", "_"): each for path, each in leaves(get_command(app)) if not each.hidden}
+    expected = {re.sub("[ -]", "_", name): each for name, each in COMMANDS.items()}
     expected = {name: each for name, each in expected.items() if not name.startswith(("serve", "fleet_"))}
     assert tools.keys() == expected.keys() | OWN
     assert not expected.keys() & OWN
