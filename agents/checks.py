@@ -9,9 +9,9 @@ from ..core.check import Check
 from ..core.errors import UserError
 from ..core.runners import module_of, selecting, test_name
 from ..core.suite import Result, Results, complaint_about
-from ..tools.processes.commands import parse_command
-from ..tools.processes.results import read_results
-from ..tools.processes.run import Finished
+from ..tools.runners.commands import parse_command
+from ..tools.runners.results import read_results
+from ..tools.runners.run import Finished
 from .session import Session
 
 _SHORTEST_LIMIT = 20

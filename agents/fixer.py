@@ -10,7 +10,7 @@ from ..core.identity import located
 from ..core.job import Region
 from ..core.pieces import changes_span, split_answer
 from ..core.syntax.regions import region_for
-from ..tools.processes.commands import parse_command
+from ..tools.runners.commands import parse_command
 from .checks import covered
 from .session import Session
 

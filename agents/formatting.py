@@ -8,7 +8,7 @@ from ..core.document import Conflict, Document, Hunk
 from ..core.errors import Blocked, Refusal
 from ..core.fix import Fix
 from ..core.layout import blocks_of, distance, is_near
-from ..tools.processes.commands import parse_command
+from ..tools.runners.commands import parse_command
 from .amending import amend
 from .checks import covered
 from .session import Session

@@ -26,11 +26,11 @@ from ..tools.findings.analyzer import BUNDLED_RUFF, Analyzers
 from ..tools.git.checkout import Checkout
 from ..tools.git.revision import Revision
 from ..tools.git.worktree import Worktree
-from ..tools.processes.environment import Secrets
-from ..tools.processes.shell import Shell
 from ..tools.queue.folder import CONVENTIONS, LESSONS, OWN_FOLDER, StateFolder
 from ..tools.queue.lessons import Lessons
 from ..tools.queue.store import Store
+from ..tools.runners.environment import Secrets
+from ..tools.runners.shell import Shell
 from .board import Board
 from .ledger import Ledger
 

@@ -8,8 +8,8 @@ from ..core.check import Check
 from ..core.errors import Blocked, UserError
 from ..core.fix import short_id
 from ..tools.git.worktree import remove_folder
-from ..tools.processes.commands import parse_command
-from ..tools.processes.run import end_orphans
+from ..tools.runners.commands import parse_command
+from ..tools.runners.run import end_orphans
 from .session import Session
 
 

@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from projects import commit_all, sonarremedy
 from tracker import write_issues
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 
 FILES, FINDINGS_A_FILE, LOADS = 1000, 10, 5
 _SHOWN_AFTER = """(selector) => new Promise(function look(done) {

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 
 RUFF = ("ruff", "check", "--isolated", "--no-cache", "--select", "F,B,SIM,RET,C4,PLR,UP,PIE,E7")
 ESLINT = ("node", "node_modules/eslint/bin/eslint.js", "-c", "sonar.config.cjs", "--format", "json", ".")

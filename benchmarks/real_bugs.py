@@ -19,7 +19,7 @@ from bug_cases import CASES, Bug, plant
 from projects import run, sonarremedy
 from scripted import ScriptedModel
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 
 _EXCERPT = re.compile(r"^(\S+), from line (\d+)\n(`{3,}).*\n((?s:.*?))^\3$", re.MULTILINE)
 _HIT = re.compile(r"^(?!tests?/)(\S+\.(?:py|js)):(\d+)(?: in (\S+))?: (.*)", re.MULTILINE)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from projects import PROJECTS, RUFF, fresh_copy, run
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 
 WITHOUT_FIXES = (*RUFF, "--unfixable", "ALL", "--output-format", "json")
 

@@ -17,7 +17,7 @@ import httpx
 from projects import commit_all, fresh_copy, maven_resolver, run, sonarremedy
 from scripted import ScriptedModel, editing_flagged_lines, indent_of, regions_of
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from sonarremedy.tools.sonar.client import Address, Sonar, Target
 from sonarremedy.tools.sonar.tasks import new_task
 

@@ -20,7 +20,7 @@ from pathlib import Path
 from projects import commit_all, run, sonarremedy
 from scripted import ScriptedModel, editing_flagged_lines
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 
 PRODUCT = (sys.executable, "-m", "sonarremedy.app")
 CHECK = command_line([sys.executable, "check.py"])

@@ -13,8 +13,8 @@ from ..core.errors import UsageError, UserError
 from ..core.secrecy import holds_secret
 from .approvals import digest_of
 from .jsonfile import FORMAT, read_json
-from .processes.commands import parse_command
-from .processes.executables import Executables, executables_of
+from .runners.commands import parse_command
+from .runners.executables import Executables, executables_of
 
 FILE_NAME = "checks.json"
 """In a project's `.sonarremedy` folder, git does not ignore this name."""

@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname  # pyright: ignore[reportDeprecated]  # Only its old Windows module is.
 
 from ..core.errors import UserError
-from .processes.commands import command_line
-from .processes.environment import inherited
-from .processes.run import Finished, run_process
+from .runners.commands import command_line
+from .runners.environment import inherited
+from .runners.run import Finished, run_process
 
 _SECONDS = 1800
 

@@ -6,8 +6,8 @@ from ...core.tasks.execution import keeping_ref
 from ...core.tasks.task import Stops
 from ...core.tasks.trajectory import Move
 from ...tools.git.worktree import Worktree
-from ...tools.processes.run import end_orphans
 from ...tools.queue.store import Store
+from ...tools.runners.run import end_orphans
 from ..session import Session
 from ..tasks.handover import replay
 from ..workplace import open_worktree

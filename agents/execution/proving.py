@@ -16,7 +16,7 @@ from ...core.wording import count
 from ...tools.findings.placing import Unreadable
 from ...tools.git.command import Git
 from ...tools.git.revision import Revision
-from ...tools.processes.commands import parse_command
+from ...tools.runners.commands import parse_command
 from ..tasks.editing import screen
 from ..tasks.handover import publish_tip
 from ..tasks.observing import require_baseline, try_out

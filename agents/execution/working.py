@@ -10,8 +10,8 @@ from ...tools.coders.running import KEYS, run_coder
 from ...tools.coders.settings import settings_of
 from ...tools.git.commits import Commit, File, write_commits
 from ...tools.git.workspace import commit_of_tree
-from ...tools.processes.environment import OWNER
-from ...tools.processes.run import end_orphans
+from ...tools.runners.environment import OWNER
+from ...tools.runners.run import end_orphans
 from ..tasks.consulting import Role, consult
 from ..tasks.editing import diff_of, edited, formatted, require_editable, uncreatable
 from ..tasks.lookups import listing, seeds

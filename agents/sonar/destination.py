@@ -1,7 +1,7 @@
 """Where `--scan` sends its analyses. The team's own dashboard is that place only if a person says so."""
 
 from ...core.errors import UsageError, UserError
-from ...tools.processes.commands import parse_command
+from ...tools.runners.commands import parse_command
 from ...tools.sonar.client import Target
 from ..session import Session
 from .places import source_target

@@ -11,7 +11,7 @@ from ...core.finding import Finding
 from ...core.fix import short_id
 from ...core.identity import match
 from ...core.wording import count
-from ...tools.processes.commands import parse_command
+from ...tools.runners.commands import parse_command
 from ...tools.sonar.client import Target
 from ...tools.sonar.tasks import new_task, tasks_in
 from ..baseline import files_in_scope

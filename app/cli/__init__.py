@@ -16,8 +16,8 @@ import typer
 from ...core.errors import UsageError, UserError, system_failure
 from ...core.secrecy import masked
 from ...core.wording import one_line
-from ...tools.processes.environment import Secrets
 from ...tools.queue.database import trouble_with
+from ...tools.runners.environment import Secrets
 from .commands import app, config_app
 from .tracker import plain_ready
 

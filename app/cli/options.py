@@ -67,7 +67,7 @@ def with_project(command: Callable[..., object]) -> Callable[..., object]:
 
 def with_execute(words: list[str], *more: str) -> str:
     """The command that was typed, to be carried out."""
-    from ...tools.processes.commands import command_line
+    from ...tools.runners.commands import command_line
 
     end = words.index("--") if "--" in words else len(words)
     execute = ["--execute"] * ("--execute" not in words[:end])

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Union, cast, get_args, get_origin
 from typer.main import get_command
 
 from ...core.errors import UsageError
-from ...tools.processes.commands import command_line
+from ...tools.runners.commands import command_line
 from ..cli.commands import app
 from .calls import Json
 

@@ -14,9 +14,9 @@ from ...core.errors import Blocked, UsageError, UserError
 from ...core.run import Run
 from ...core.settings import Settings
 from ...tools.git.worktree import remove_folder
-from ...tools.processes.run import end_orphans
 from ...tools.queue.database import Database
 from ...tools.queue.store import Store
+from ...tools.runners.run import end_orphans
 from .engine import advance, session_of
 from .fetch import live_settings
 from .place import Place

@@ -17,10 +17,10 @@ from ...core.run import Baseline, Run
 from ...core.secrecy import masked
 from ...core.settings import Settings
 from ...core.wording import count
-from ...tools.processes.environment import Secrets
 from ...tools.queue.archive import Archive, read_archive, write_archive
 from ...tools.queue.carried import OF_ONE_MACHINE, WITHHELD, approval_digest, approved_settings, portable, to_approve
 from ...tools.queue.store import EVERY_KIND, Store, dismissals, runs
+from ...tools.runners.environment import Secrets
 from .clean import discard
 from .place import Place
 from .summary import Counts, Summary, summarise

@@ -12,10 +12,10 @@ from ...core.tasks.execution import Chain, keeping_ref
 from ...tools.git.publish import withdraw
 from ...tools.git.workspace import Workspace
 from ...tools.git.worktree import remove_folder
-from ...tools.processes.run import end_orphans
 from ...tools.queue.database import FILE_NAME
 from ...tools.queue.folder import Busy
 from ...tools.queue.store import EVERY_KIND, Store, dismissals, runs
+from ...tools.runners.run import end_orphans
 from .executions.cleaning import reason_to_keep
 from .place import Place
 from .runs import worktree_of

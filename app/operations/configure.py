@@ -11,7 +11,7 @@ from ...core.run import Run
 from ...core.settings import Settings
 from ...tools.approvals import is_approved
 from ...tools.checks_file import SETTING_OF, Binding, commands_in, read_checks_file
-from ...tools.processes.executables import file_sha256, program_of
+from ...tools.runners.executables import file_sha256, program_of
 from .place import Place
 from .recover import Request, settings_for
 from .stepping import stepping

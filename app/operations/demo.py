@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...tools.git.command import Git
-from ...tools.processes.commands import command_line
+from ...tools.runners.commands import command_line
 from .answers import Selection, carry_out_answers, leave_answer
 from .demo_shop import FOR_A_MODEL, SHOP
 from .details import FindingDetail

@@ -14,9 +14,9 @@ from ...tools import checks_file
 from ...tools.findings.analyzer import BUNDLED_RUFF
 from ...tools.findings.placing import Unreadable
 from ...tools.git.revision import Revision
-from ...tools.processes.commands import command_line, parse_command
-from ...tools.processes.executables import program_of
 from ...tools.queue.folder import StateFolder
+from ...tools.runners.commands import command_line, parse_command
+from ...tools.runners.executables import program_of
 from ...tools.textfile import read_text, replace_text
 from .place import Place
 

@@ -9,7 +9,7 @@ from ...core.diagnosis import Diagnosis
 from ...core.errors import UserError
 from ...core.run import Spend
 from ...core.settings import Settings
-from ...tools.processes.environment import Secrets
+from ...tools.runners.environment import Secrets
 
 _ANSWER_TOKENS = 16
 

@@ -12,8 +12,8 @@ from ...core.project import repository_of, without_user
 from ...core.secrecy import holds_secret, looks_random
 from ...core.settings import Settings
 from ...tools.git.command import Git
-from ...tools.processes.commands import command_line
 from ...tools.projects import Project, named_project, projects_of, saved_projects
+from ...tools.runners.commands import command_line
 from .detect import missing_programs, own_checks_file
 from .place import Place
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ...core.diagnosis import Diagnosis
 from ...core.run import Run
-from ...tools.processes.commands import command_line
-from ...tools.processes.run import end_orphans
 from ...tools.projects import projects_of, saved_projects
 from ...tools.queue.database import FILE_NAME
 from ...tools.queue.index import queue_project
 from ...tools.queue.store import Store, runs
+from ...tools.runners.commands import command_line
+from ...tools.runners.run import end_orphans
 from .place import Place
 
 

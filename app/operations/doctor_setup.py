@@ -10,7 +10,7 @@ from ...core.wiring import PROGRAM
 from ...tools.editors import server_program, wiring_edits
 from ...tools.git.push_gate import DECLARATION, PushGate
 from ...tools.jsonfile import read_json
-from ...tools.processes.commands import command_line
+from ...tools.runners.commands import command_line
 from .init import Record, hook_obstacle, record_file, wire_editors
 from .place import Place
 

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from ...agents.session import Session
 from ...core.errors import UserError
 from ...core.settings import Settings
-from ...tools.processes.run import end_orphans
 from ...tools.queue.folder import Busy
 from ...tools.queue.store import Store
+from ...tools.runners.run import end_orphans
 from .place import Place
 from .runs import worktree_of
 from .watcher import Watcher

@@ -13,10 +13,10 @@ from ...core.wiring import EDITORS, PROGRAM, EditorName
 from ...tools.editors import server_program, wiring_edits, write
 from ...tools.git.push_gate import CALL, DECLARATION, HookState, PushGate
 from ...tools.jsonfile import editing_json, read_json
-from ...tools.processes.commands import command_line, find_program
-from ...tools.processes.environment import inherited
-from ...tools.processes.run import run_process
 from ...tools.queue.folder import StateFolder
+from ...tools.runners.commands import command_line, find_program
+from ...tools.runners.environment import inherited
+from ...tools.runners.run import run_process
 from .place import Place
 from .tracker.upkeep import init_tracker
 from .watcher import Watcher

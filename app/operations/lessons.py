@@ -9,10 +9,10 @@ from ...core.errors import UsageError, UserError
 from ...core.ids import stands_for
 from ...core.lesson import LONGEST_LESSON, Lesson, LessonKind
 from ...core.secrecy import holds_secret
-from ...tools.processes.environment import Secrets
 from ...tools.queue.database import Database
 from ...tools.queue.folder import LESSONS, OWN_FOLDER, StateFolder
 from ...tools.queue.lessons import Lessons
+from ...tools.runners.environment import Secrets
 from .place import Place
 
 _FOUND = 20

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, TypeVar
 from ...core.errors import Unknown, UserError
 from ...core.run import Run, RunKind
 from ...tools.git.checkout import Checkout
-from ...tools.processes.commands import command_line
 from ...tools.projects import default_repo
 from ...tools.queue.database import FILE_NAME, Database
 from ...tools.queue.folder import StateFolder
 from ...tools.queue.store import EVERY_KIND, RECOVERIES, Store, runs
+from ...tools.runners.commands import command_line
 
 if TYPE_CHECKING:
     from .summary import Summary

@@ -14,7 +14,6 @@ from ...core.settings import Settings, first_problem
 from ...tools.config import SETTING_KEYS
 from ...tools.git.checkout import Checkout
 from ...tools.jsonfile import editing_json
-from ...tools.processes.commands import parse_command
 from ...tools.projects import (
     Project,
     Projects,
@@ -25,6 +24,7 @@ from ...tools.projects import (
     remote_urls,
     saved_projects,
 )
+from ...tools.runners.commands import parse_command
 
 _PLACE = ("local_path", "repo_url")
 _COMMANDS = ("check", "final_check", "setup", "format", "analyzer", "fixer", "scan")

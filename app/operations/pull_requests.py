@@ -26,10 +26,10 @@ from ...tools.hosting.github import connect
 from ...tools.hosting.host import Host, PullRequest
 from ...tools.hosting.locating import location_of, remote_of
 from ...tools.hosting.plain import PlainHost
-from ...tools.processes.run import end_orphans
 from ...tools.queue.database import Database
 from ...tools.queue.folder import PULL_REQUESTS
 from ...tools.queue.store import Store
+from ...tools.runners.run import end_orphans
 from ..reports.pull import pull_body, pull_title, why_left
 from .engine import carry_out, session_of
 from .place import Place

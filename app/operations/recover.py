@@ -15,12 +15,12 @@ from ...core.settings import Settings
 from ...core.wording import count
 from ...tools.config import load_settings
 from ...tools.model.client import check_model_settings
-from ...tools.processes.commands import parse_command
 from ...tools.projects import projects_of, saved_projects
 from ...tools.queue.carried import approved_settings
 from ...tools.queue.database import Database
 from ...tools.queue.index import record_queue
 from ...tools.queue.store import Store
+from ...tools.runners.commands import parse_command
 from .clean import discard
 from .detect import no_checks_advice
 from .engine import advance, carry_out, session_of

@@ -9,8 +9,8 @@ from ...core.errors import Blocked, UserError
 from ...core.messages import RUN_TRAILER, check_template, filled
 from ...core.tasks.execution import is_trackers
 from ...tools.git.landing import Landing
-from ...tools.processes.run import end_orphans
 from ...tools.queue.store import Store
+from ...tools.runners.run import end_orphans
 from .engine import session_of
 from .land import Mode, require_clean
 from .place import Place

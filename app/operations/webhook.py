@@ -13,8 +13,8 @@ from ...core.errors import UsageError, UserError
 from ...core.records import Delivery
 from ...core.settings import Settings
 from ...core.wording import count, duration, one_line
-from ...tools.processes.environment import Secrets
 from ...tools.queue.team import Inbox
+from ...tools.runners.environment import Secrets
 from .commenting import post_prompts
 from .hosting import require_github
 from .place import Place

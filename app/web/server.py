@@ -13,8 +13,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
 from ...core.errors import Outdated, Unknown, UsageError, UserError
-from ...tools.processes.environment import Secrets
 from ...tools.queue.folder import Busy
+from ...tools.runners.environment import Secrets
 from ..operations.fleet.places import Fleet
 from ..operations.webhook import Webhook
 from .guard import WEBHOOK_PATH, Guard, token_for

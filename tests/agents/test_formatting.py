@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.sample_code import PARSER, parsers
 from support.scripted_model import rewriting
 

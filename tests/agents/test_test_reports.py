@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from sonarremedy.core.runners import selecting
-from sonarremedy.tools.processes.commands import command_line
-from sonarremedy.tools.processes.results import read_results
+from sonarremedy.tools.runners.commands import command_line
+from sonarremedy.tools.runners.results import read_results
 from support.sample_code import TWO_SAFE_FIXES
 
 RUNNER = """\

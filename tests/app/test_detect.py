@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.project import CHECK, cli
 from support.sample_code import TWO_SAFE_FIXES
 from support.terminal import in_terminal

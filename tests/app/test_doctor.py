@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from sonarremedy.app.operations.place import Place
-from sonarremedy.tools.processes.environment import OWNER
 from sonarremedy.tools.queue.index import record_queue
+from sonarremedy.tools.runners.environment import OWNER
 from support.project import Project, cli
 from support.sample_code import TWO_SAFE_FIXES
 from support.scripted_model import Refuse

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.scripted_model import rewriting
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("dotnet"), reason="needs the .NET SDK")]

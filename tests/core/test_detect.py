@@ -4,7 +4,7 @@ import pytest
 
 from sonarremedy.core.check import Check
 from sonarremedy.core.detect import Tree, draft_for
-from sonarremedy.tools.processes.commands import parse_command
+from sonarremedy.tools.runners.commands import parse_command
 
 TEST = {"tests/test_a.py": "def test_a():\n    pass\n"}
 PIP, PYTEST = "python -m pip install --quiet", "python -m pytest -q"

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 
 from .scripted_model import in_turn
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sonarremedy.app.cli import main
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 
 CHECK = command_line([sys.executable, "-S", "check.py"])  # With no site-packages, Python starts in half the time.
 RULES = '[lint]\nselect = ["B", "C4", "E7", "F", "PIE", "RET", "SIM", "UP"]\n'

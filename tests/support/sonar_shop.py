@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 
 from .sonar_server import SCANNER
 

@@ -6,7 +6,7 @@ import pytest
 
 from sonarremedy.core.errors import UserError
 from sonarremedy.tools.checks_file import Binding, draft, read_checks_file, text_of
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.checks import approving, checks_file, script
 from support.project import CHECK
 from support.sample_code import TWO_SAFE_FIXES

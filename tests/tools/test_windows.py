@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from sonarremedy.core.errors import UserError
-from sonarremedy.tools.processes import commands, shell
-from sonarremedy.tools.processes.run import run_process
+from sonarremedy.tools.runners import commands, shell
+from sonarremedy.tools.runners.run import run_process
 from support.project import CHECK
 from support.sample_code import TWO_SAFE_FIXES
 

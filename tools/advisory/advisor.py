@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from ...core.secrecy import without_secret_lines
-from ..processes.environment import Secrets
+from ..runners.environment import Secrets
 
 CALLS = 20
 KEY_VARIABLE = "TYPESAFE_API_KEY"

@@ -16,8 +16,8 @@ from pydantic import BaseModel
 from ...core.errors import UserError
 from ...core.tasks.trajectory import Coder
 from ..jsonfile import editing_json, read_json
-from ..processes.environment import Secrets
-from ..processes.run import run_process
+from ..runners.environment import Secrets
+from ..runners.run import run_process
 from .programs import ADAPTERS, installed
 
 _REMEMBERED_SECONDS = 24 * 60 * 60

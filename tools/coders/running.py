@@ -9,8 +9,8 @@ from typing import IO
 
 from ...core.errors import UserError
 from ...core.tasks.trajectory import Coder
-from ..processes.commands import require_plain_for_batch_files
-from ..processes.run import Finished, run_process
+from ..runners.commands import require_plain_for_batch_files
+from ..runners.run import Finished, run_process
 from .adapter import Start
 from .programs import ADAPTERS, installed
 from .settings import CoderSettings

@@ -16,8 +16,8 @@ from ...core.errors import UserError
 from ...core.finding import Finding, TextEdit
 from ..git.revision import Revision
 from ..git.worktree import Worktree
-from ..processes.commands import Command, parse_command
-from ..processes.shell import LONGEST_FILE_LIST, Shell
+from ..runners.commands import Command, parse_command
+from ..runners.shell import LONGEST_FILE_LIST, Shell
 from .placing import Placer
 from .reports import MAX_BYTES, Report, parse_report
 

@@ -12,8 +12,8 @@ from platformdirs import user_state_path
 
 from ...core.errors import Unknown, UsageError, UserError
 from ...core.fix import short_id
-from ..processes.commands import command_line
 from ..queue.database import SCHEMA, Database
+from ..runners.commands import command_line
 
 URL_VARIABLE = "SONARREMEDY_DATABASE_URL"
 FILE_NAME = "fleet.sqlite3"

@@ -14,7 +14,7 @@ from ..git.command import Git
 from ..git.commits import AS_OURSELVES
 from ..git.remote import remote_complaint, with_token
 from ..git.worktree import remove_folder
-from ..processes.run import end_orphans
+from ..runners.run import end_orphans
 
 WORKTREES = "worktrees"
 

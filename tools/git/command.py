@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ...core.errors import UserError
-from ..processes.environment import inherited
+from ..runners.environment import inherited
 
 _TIMEOUT = 3600
 UNATTENDED = (

@@ -12,7 +12,7 @@ from pathlib import Path
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from ...core.errors import Blocked, UserError
-from ..processes.environment import OWNER
+from ..runners.environment import OWNER
 from .checkout import Checkout
 from .command import Git, GitError
 from .commits import Commit, write_commits

@@ -12,8 +12,8 @@ from langchain_core.messages import BaseMessage, convert_to_openai_messages
 
 from ...core.errors import UsageError, UserError
 from ...core.settings import Settings
-from ..processes.commands import parse_command
-from ..processes.environment import Secrets
+from ..runners.commands import parse_command
+from ..runners.environment import Secrets
 from .budget import Budget
 from .prices import CHARACTERS_A_TOKEN, longest_answer, price_of
 from .quiet_litellm import load_litellm

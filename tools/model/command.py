@@ -10,9 +10,9 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from ...core.errors import UserError
 from ...core.settings import Settings
-from ..processes.commands import find_program, parse_command
-from ..processes.environment import OWNER, Secrets
-from ..processes.run import Finished, run_process
+from ..runners.commands import find_program, parse_command
+from ..runners.environment import OWNER, Secrets
+from ..runners.run import Finished, run_process
 from .budget import Budget
 from .client import ModelUnusable, Reply, RequestFailed
 from .prices import CHARACTERS_A_TOKEN

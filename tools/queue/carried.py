@@ -11,7 +11,7 @@ from ...core.settings import Settings
 from ..approvals import digest_of, require_approval
 from ..checks_file import REPLACED_BY_A_FILE
 from ..git.checkout import Checkout
-from ..processes.environment import Secrets
+from ..runners.environment import Secrets
 
 WITHHELD = "[withheld]"
 OF_ONE_MACHINE = {"worktree_root", "checks"}

@@ -19,10 +19,10 @@ from ....core.wording import one_line
 from ....tools.hosting.github import connect
 from ....tools.hosting.locating import issue_at
 from ....tools.model.client import check_model_settings
-from ....tools.processes.environment import Secrets
-from ....tools.processes.run import end_orphans
 from ....tools.queue.database import Database
 from ....tools.queue.store import Store, runs
+from ....tools.runners.environment import Secrets
+from ....tools.runners.run import end_orphans
 from ....tools.tracker.folder import TrackerFolder
 from ....tools.tracker.reading import opened
 from ..engine import session_of

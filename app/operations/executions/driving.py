@@ -12,10 +12,10 @@ from ....core.tasks.execution import ENDED, Chain, ExecutionStatus
 from ....core.tasks.trajectory import Move
 from ....core.tracker.rows import timestamp
 from ....tools.git.worktree import remove_folder
-from ....tools.processes.environment import Secrets
-from ....tools.processes.run import end_orphans
 from ....tools.queue.folder import Busy
 from ....tools.queue.store import Store, dump
+from ....tools.runners.environment import Secrets
+from ....tools.runners.run import end_orphans
 from ....tools.tracker.editing import editing
 from ....tools.tracker.reading import opened
 from ..engine import session_of

@@ -16,9 +16,9 @@ from ....tools.fleet.reports import write_report
 from ....tools.fleet.roster import Roster
 from ....tools.fleet.yard import WORKTREES, clone, clone_in
 from ....tools.model.client import check_model_settings
-from ....tools.processes.environment import Secrets
 from ....tools.queue.database import Database
 from ....tools.queue.store import Store, run_named
+from ....tools.runners.environment import Secrets
 from ..recover import Request, advance_or_forget, settings_for
 from ..runs import SOURCE_SETTINGS, open_run, source_key
 from ..sonar_settings import with_sonar_defaults

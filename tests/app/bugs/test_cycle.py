@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support import bug_team
 from support.bug_team import ANSWERS, BASKET, CHECK, DECLINED, DIAGNOSIS, REPORT, development, fix, outcomes
 from support.terminal import in_terminal

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.bug_team import REPORT, development, edit, fix, new_test, outcomes
 from support.github import Problem
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.fleet import Fleet
 from support.github import REPOSITORY, TOKEN, GitHub
 from support.project import CHECK, cli

@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.mcp_client import SERVER, Person, in_process, over_stdio, proposal
 from support.project import CHECK
 from support.sample_code import BREAKING_EDIT, GOOD_EDIT, ONE_RISKY_FIX, PARSER, TWO_SAFE_FIXES, parsers

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.checks import approving, checks_file
 from support.outside_agent import answer
 from support.project import CHECK

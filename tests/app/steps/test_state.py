@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.checks import approving
 from support.outside_agent import answer
 from support.project import CHECK, RULES, Project

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sonarremedy.tools.advisory import Advisor, Score, hotspot_risk, legitimacy, precheck
-from sonarremedy.tools.processes.environment import Secrets
+from sonarremedy.tools.runners.environment import Secrets
 from support.typesafe import KEY, typesafe_stand_in
 
 DIFF = "-if x == None:\n+if x is None:"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import support
-from sonarremedy.tools.processes.commands import command_line
+from sonarremedy.tools.runners.commands import command_line
 from support.sample_code import GOOD_EDIT, PARSER, parsers
 from support.scripted_model import Refuse, in_turn, rewriting
 
