@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from ..core.bisection import line_digest
+from ..core.completion import Tally
 from ..core.entry import Entry
 from ..core.errors import Blocked
 from ..core.fix import by_path, short_id
@@ -36,7 +37,7 @@ def _checks_key(session: Session) -> str:
 
 def baseline_holds(session: Session) -> bool:
     baseline = session.run.baseline
-    current = baseline is not None and baseline.checks_key == _checks_key(session)
+    current = baseline is not None and baseline.tallies is not None and baseline.checks_key == _checks_key(session)
     return current and all(path in session.reach for path in files_in_scope(session))
 
 
@@ -65,7 +66,8 @@ async def prove_baseline(session: Session) -> None:
         if run.baseline and run.baseline.checks_key != _checks_key(session):
             session.board.replay()
         final_seconds = sum(each.seconds for each in final)
-        run.baseline = Baseline(_checks_key(session), seconds, usual_lines, churn, unformatted, final_seconds)
+        tallies = {each.check: Tally.of(each.output) for each in (*green, *final)}
+        run.baseline = Baseline(_checks_key(session), seconds, usual_lines, churn, unformatted, final_seconds, tallies)
         session.reach |= {each.path: each for each in reach}
         session.store.save_reach(reach)
         session.store.save_suites(session.suites.values(), only=True)

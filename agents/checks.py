@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..core.check import Check
+from ..core.completion import Tally, shortfall
 from ..core.errors import UserError
 from ..core.runners import module_of, selecting, test_name
 from ..core.suite import Result, Results, complaint_about
@@ -66,7 +67,8 @@ async def run_checks(
     results: list[CheckResult] = []
     for text in session.settings.check if checks is None else checks:
         if own := covered(session, text, paths):
-            results.append(await run_check(session, text, own, limit, tampered))
+            result = await run_check(session, text, own, limit, tampered)
+            results.append(result if tampered else held_to_baseline(session, result))
             if results[-1].failure and not every:
                 return results[-1]
     first = next((result for result in results if result.failure), CheckResult())
@@ -103,7 +105,31 @@ async def run_check(
             result = replace(result, results=await asyncio.to_thread(read_results, reports))
         except UserError as error:
             return replace(result, failure=f"The check `{text}` {finished.ending}, and {error}")
-    return _judged(session, result, finished, command.takes("{files}") or command.takes("{modules}"), only)
+    return _judged(session, result, finished, _is_partial(text), only)
+
+
+def _is_partial(text: str) -> bool:
+    """Which tests it runs depends on the files that were edited."""
+    command = parse_command(Check.parse(text).command)
+    return command.takes("{files}") or command.takes("{modules}")
+
+
+def held_to_baseline(session: Session, result: CheckResult) -> CheckResult:
+    """A check that was cut short is not green, whatever it exits with."""
+    baseline, partial = session.run.baseline, _is_partial(result.check)
+    base = (baseline.tallies or {}).get(result.check) if baseline else None
+    if result.failure or not base or (result.check in session.suites and result.results):
+        return result  # A test report names each test that is missing.
+    if short := shortfall(Tally.of(result.output), base, same_tests=not partial):
+        return replace(result, failure=f"The check `{result.check}` exited with 0, but {short}")
+    return result
+
+
+def excuse_silence(session: Session, control: CheckResult) -> None:
+    """Call when a check fails with no edit. One for certain files may find no tests for them, and say nothing."""
+    baseline = session.run.baseline
+    if control.failure and control.code == 0 and baseline and baseline.tallies and _is_partial(control.check):
+        baseline.tallies.pop(control.check, None)
 
 
 def _judged(

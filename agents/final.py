@@ -6,7 +6,7 @@ from ..core.errors import Blocked, Refusal
 from ..core.fix import Fix, by_path
 from ..core.wording import count
 from .branch import catch_up, provisional
-from .checks import CheckResult, run_check, run_checks, time_limit, tolerate
+from .checks import CheckResult, held_to_baseline, run_check, run_checks, time_limit, tolerate
 from .session import Session
 from .trial import QUOTED_OUTPUT
 
@@ -51,7 +51,7 @@ async def _again(session: Session, failed: CheckResult, paths: Collection[str], 
     session.run.check_runs += 1
     result = await run_check(session, failed.check, paths, _limit(session), only=only)
     await session.tidy()
-    return result
+    return result if only else held_to_baseline(session, result)
 
 
 async def _take_out_culprits(

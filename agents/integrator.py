@@ -8,7 +8,7 @@ from ..core.errors import Blocked
 from ..core.fix import Evidence, Fix
 from ..core.wording import count
 from .branch import catch_up, publish_branch
-from .checks import tolerate
+from .checks import excuse_silence, tolerate
 from .mutation import keep_strict_tests
 from .session import Session
 from .trial import Failure, Trial
@@ -109,6 +109,7 @@ class Integrator:
         control = Trial(self._session, [])
         if not (failure := await control.check(covering=fix.paths)):
             return True
+        excuse_silence(self._session, failure.result)
         if await control.check(covering=fix.paths):
             log = self._session.keep_output("checks", failure.output)
             raise Blocked(f"{failure.summary} That now happens with no edit at all. Mend it; the output is in {log}")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .completion import Tally
 from .finding import Kind
 from .gate import Condition
 
@@ -55,6 +56,8 @@ class Baseline:
     unformatted: list[str] = field(default_factory=list[str])
     """Flagged files that the formatters rewrite with no edit."""
     final_seconds: float = 0
+    tallies: dict[str, Tally] | None = None
+    """By check. A baseline that has none is taken again."""
 
 
 @dataclass

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..bisection import line_digest
+from ..completion import Tally, shortfall
 from ..suite import Results
 
 _FAILED_TEST = re.compile(
@@ -22,11 +23,6 @@ _FAILED_TEST = re.compile(
     r"|FAIL(?:ED)? (?P<other>[\w.:/-]+))\s*$"
 )
 _TAP_HEADING = re.compile(r"\s*# (?:Subtest: )?(.+)")
-_ENDING = re.compile(
-    r"^(?:FAIL$|ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|Ran \d+ tests?|\W* tests \d+$|Tests: |test result: "
-    r"|\W*(?:Pass|Fail)ed! )"
-    r"|Tests run: \d|\b\d+ (?:passed|failed).* in [\d.]+s"
-)
 # A traceback also quotes source, in which `except ImportError:` is no error.
 _NOT_BUILT = re.compile(
     r"\b(?:ImportError|ModuleNotFoundError|IndentationError|NoClassDefFoundError)(?=: [^#\s])|\(LoadError\)"
@@ -62,11 +58,11 @@ class Observed:
     """Digests of the output's lines."""
     unexpected_passes: int = 0
     endings: int = 0
-    """Lines with which a runner says that it has come to its end."""
+    passed: int | None = None
 
     @classmethod
     def of(cls, check: str, code: int | None, output: str, results: Results) -> "Observed":
-        lines = output.splitlines()
+        lines, tally = output.splitlines(), Tally.of(output)
         failing = [test for test, result in results.items() if result == "failed"] if results else _failing(lines)
         return cls(
             check,
@@ -75,8 +71,13 @@ class Observed:
             tuple(test for test, result in results.items() if result == "passed"),
             tuple(map(line_digest, lines)),
             sum(int(one or other) for one, other in _UNEXPECTED_PASSES.findall(output)),
-            sum(bool(_ENDING.search(line)) for line in lines),
+            tally.endings,
+            tally.passed,
         )
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.endings, self.passed)
 
     @property
     def failed(self) -> bool:
@@ -119,17 +120,19 @@ def new_lines(output: str, base: Observed) -> list[str]:
     return news
 
 
-def trouble_in(now: Observed, output: str, base: Observed, strictly: bool = False) -> Trouble | None:
+def trouble_in(
+    now: Observed, output: str, base: Observed, strictly: bool = False, same_tests: bool = True
+) -> Trouble | None:
     """Where a failing check names no test, only its words tell. `strictly`, any new ones but a pass's count."""
     news = new_lines(output, base)
     tests = [*(Counter(now.failing) - Counter(base.failing))]
     tests += sorted(set(base.passing) - set(now.passing) - set(tests)) if now.passing else ()
     worded = any(map((_NOT_BUILT if now.failing else _ERROR).search, news))
     worded = worded or (strictly and not now.failing and not all(map(_PASSING.search, news)))
-    cut_short = now.endings < (base.endings if now.failed else min(base.endings, 1))
+    cut_short = shortfall(now.tally, base.tally, now.failed, same_tests and not tests and not now.passing)
     if not (tests or cut_short or (now.failed and (worded or now.code != base.code))):
         return None
-    excerpt = first_error_and_summary(output, news) + "\nThe tests did not run to their end." * cut_short
+    excerpt = first_error_and_summary(output, news) + f"\n{cut_short.capitalize()}." * bool(cut_short)
     return Trouble(now.check, tuple(tests), tuple(news), excerpt)
 
 
