@@ -50,7 +50,7 @@ class StandIn:
         """Tasks fail with this message."""
         self.on_request = lambda request: None
         self._faults, self._lock = [], threading.RLock()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = _Server(("127.0.0.1", 0), _Handler)
         self._http.sonar = self
         if tls:
             self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
@@ -132,6 +132,13 @@ class StandIn:
         if scheme == "Basic":
             return self.users.get(b64decode(value).decode().removesuffix(":"))
         return None if self.version.startswith("9.") else self.users.get(value)
+
+
+class _Server(ThreadingHTTPServer):
+    def handle_error(self, request, client_address):
+        """A client that leaves resets its connection. The traceback would go to the output that a test captures."""
+        if not isinstance(sys.exception(), OSError):
+            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -11,6 +11,7 @@ from ..guard import WEBHOOK_PATH
 
 router = APIRouter(tags=["webhook"])
 _SECONDS_FOR_A_BODY = 10
+_MOST_DISCARDED = 16 * LARGEST_DELIVERY
 _TOO_LARGE = Receipt(413, f"A delivery may have up to {LARGEST_DELIVERY >> 20} MB.")
 _OFF = Receipt(404, "The webhook is off. Start `serve` with its secret in SONAR_WEBHOOK_SECRET.")
 
@@ -18,21 +19,31 @@ _OFF = Receipt(404, "The webhook is off. Start `serve` with its secret in SONAR_
 @router.post(WEBHOOK_PATH)
 async def deliver(request: Request) -> JSONResponse:
     webhook: Webhook | None = request.app.state.webhook
-    receipt = await _receive(webhook, request) if webhook else _OFF
+    body = await _read(request)
+    if not webhook:
+        receipt = _OFF
+    elif isinstance(body, Receipt):
+        receipt = body
+    else:
+        receipt = await asyncio.to_thread(webhook.receive, body, request.headers.get("x-sonar-webhook-hmac-sha256", ""))
     return JSONResponse({"message": receipt.message}, receipt.status, {"Connection": "close"})
 
 
-async def _receive(webhook: Webhook, request: Request) -> Receipt:
-    if int(request.headers.get("content-length", 0)) > LARGEST_DELIVERY:
+async def _read(request: Request) -> bytes | Receipt:
+    """Also what will be refused: closing on unread bytes resets the connection, and the sender may lose the answer."""
+    size, body = int(request.headers.get("content-length", 0)), bytearray()
+    if size > _MOST_DISCARDED:
         return _TOO_LARGE
-    body = bytearray()
+    received = 0
     try:
         async with asyncio.timeout(_SECONDS_FOR_A_BODY):
             async for chunk in request.stream():
-                body += chunk
-                if len(body) > LARGEST_DELIVERY:
-                    return _TOO_LARGE
+                received += len(chunk)
+                if received <= LARGEST_DELIVERY:
+                    body += chunk
+                elif received > _MOST_DISCARDED:
+                    break
     except (TimeoutError, ClientDisconnect):
-        return Receipt(408, "The delivery did not arrive whole.")
-    signature = request.headers.get("x-sonar-webhook-hmac-sha256", "")
-    return await asyncio.to_thread(webhook.receive, bytes(body), signature)
+        if max(size, received) <= LARGEST_DELIVERY:
+            return Receipt(408, "The delivery did not arrive whole.")
+    return _TOO_LARGE if max(size, received) > LARGEST_DELIVERY else bytes(body)

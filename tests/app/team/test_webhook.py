@@ -1,6 +1,8 @@
+import http.client
 import sqlite3
 import threading
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -37,6 +39,10 @@ def test_only_a_signed_delivery_of_a_good_analysis_counts_and_only_once(project,
         assert deliver(url, PAYLOAD, secret="forged") == httpx.post(url, json=PAYLOAD, verify=False).status_code == 401
         assert deliver(url, b" " * (2**20 + 1)) == 413
         assert httpx.post(url, content=iter([b" " * 2**19] * 3), verify=False).status_code == 413
+        # More than the sockets hold, from a client that reads nothing until it has sent it all.
+        with closing(http.client.HTTPConnection(urlsplit(url).netloc)) as plain:
+            plain.request("POST", urlsplit(url).path, b" " * 15 * 2**20)
+            assert plain.getresponse().status == 413
         assert deliver(url, b"[" * 9000) == deliver(url, {"status": 1}) == 400
         request = {"name": "../../x", "type": "PULL_REQUEST"}
         for useless in ({"status": "FAILED"}, {"project": {"key": "other"}}, {"branch": request}):
