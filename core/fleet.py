@@ -5,15 +5,20 @@ from typing import Any, Literal
 
 from .entry import Outcome
 from .project import repository_of
-from .run import Spend, Status
+from .run import EXIT_CODES, Spend, Status
 
 State = Literal["queued", "failed", "cancelled"] | Status
 """Once a worker is done with a repository, its run's status."""
 AT_WORK: tuple[State, ...] = ("queued", "running")
 STOPPED: tuple[State, ...] = ("failed", "cancelled")
 """Only a person sets these going again."""
+_EXIT_CODES: dict[State, int] = {"queued": 0, "cancelled": 3, "failed": 4}
 KEY_LENGTH = 6
 """A run's id starts with its repository's key."""
+
+
+def exit_code_of(state: State) -> int:
+    return EXIT_CODES[state] if state in EXIT_CODES else _EXIT_CODES[state]
 
 
 @dataclass(frozen=True)

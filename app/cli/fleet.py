@@ -46,7 +46,7 @@ def worker(
         int, Option(metavar="N", min=2, max=3600, help="Silent for this long, it loses its repository.")
     ] = 30,
     as_json: Json = False,
-) -> None:
+) -> int:
     """Take repositories from the queue, one at a time: clone, recover and push. Start as many as you like."""
     from ...tools.fleet.address import Address
     from ..operations.fleet.standing import fleet_status
@@ -56,17 +56,19 @@ def worker(
 
     address = Address.find(database_url, state)
     Worker(address, worktree_root, lease_seconds, say).run(until_idle)
-    emit(fleet_status(address), show_fleet, as_json)
+    emit(standing := fleet_status(address), show_fleet, as_json)
+    return standing.exit_code
 
 
-def status(names: Names = None, database_url: DatabaseUrl = None, state: State = None, as_json: Json = False) -> None:
+def status(names: Names = None, database_url: DatabaseUrl = None, state: State = None, as_json: Json = False) -> int:
     """How every repository stands, with the spend and the workers. For those named, also the end of the log."""
     from ...tools.fleet.address import Address
     from ..operations.fleet.standing import fleet_status
     from .show import emit
     from .show_fleet import show_fleet
 
-    emit(fleet_status(Address.find(database_url, state), names or ()), show_fleet, as_json)
+    emit(standing := fleet_status(Address.find(database_url, state), names or ()), show_fleet, as_json)
+    return standing.exit_code
 
 
 def cancel(

@@ -5,8 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from ...core.fleet import AT_WORK, Limits
-from ...core.run import EXIT_CODES
+from ...core.fleet import AT_WORK, Limits, exit_code_of
 from ...core.wording import count
 from ..reports.phrases import outcomes_phrase, spend_phrase
 from .show import COLOURS, field, line
@@ -82,7 +81,7 @@ def show_fleet(fleet: "Standing") -> None:
 
 def _show_repository(each: "Repository", width: int) -> None:
     state = each.status
-    code = 4 if state == "failed" else 3 if state == "cancelled" else 0 if state == "queued" else EXIT_CODES[state]
+    code = exit_code_of(state)
     findings = f"{count(each.findings.total, 'finding')}, {each.findings.fixed:,} fixed" if each.findings.total else ""
     facts = (findings, each.branch, *each.pull_requests, each.worker and f"on {each.worker}")
     line(

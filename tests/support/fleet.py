@@ -11,6 +11,13 @@ import tomlkit
 from .project import CHECK, RULES, Project, cli
 
 
+def exit_code_for(standing):
+    statuses = set(standing["statuses"])
+    if statuses & {"failed", "impossible", "budget_spent"}:
+        return 4
+    return 3 if statuses - {"queued", "running", "done"} else 0
+
+
 class Fleet:
     def __init__(self, root, url=None):
         """With no URL, in SQLite."""
@@ -46,7 +53,7 @@ class Fleet:
 
     def json(self, command, *words):
         result = self.cli(command, *words, "--json")
-        assert result.code == 0, result
+        assert result.code == (exit_code_for(result.json) if command == "fleet status" else 0), result
         return result.json
 
     def repositories(self):
@@ -69,7 +76,8 @@ class Fleet:
         """Until idle. Gives the status that the worker prints."""
         worker = self.start("--until-idle", *words)
         printed = worker.communicate(timeout=300)[0]
-        assert worker.returncode == 0 and "Traceback" not in worker.log.read_text(), worker.log.read_text()
+        assert printed and "Traceback" not in worker.log.read_text(), worker.log.read_text()
+        assert worker.returncode == exit_code_for(json.loads(printed)), worker.log.read_text()
         return json.loads(printed)
 
     def held_by(self, worker):

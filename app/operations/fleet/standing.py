@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from ....core.entry import OUTCOMES
 from ....core.errors import Unknown, UsageError
-from ....core.fleet import AT_WORK, Limits, Member, State
+from ....core.fleet import AT_WORK, Limits, Member, State, exit_code_of
 from ....core.project import repository_of
 from ....core.run import branch_of
 from ....core.wording import count
@@ -51,6 +51,11 @@ class Standing(BaseModel):
     limits: Limits
     workers: list[str]
     repositories: list[Repository]
+
+    @property
+    def exit_code(self) -> int:
+        """The highest of its repositories', so that one at work hides no other's failure."""
+        return max(map(exit_code_of, self.statuses), default=0)
 
 
 def fleet_status(address: Address, names: Sequence[str] = ()) -> Standing:
