@@ -8,8 +8,8 @@ from ...core.tasks.bug import Destination, Phase, harmless
 from ...core.tasks.task import Question, Stops
 from ...core.wording import one_line
 from ...prompts import render
-from ...tools.git.checkout import Checkout
-from ...tools.git.landing import Landing, as_the_user
+from ...tools.git.committing import commit_in_clone
+from ...tools.git.landing import Landing
 from ...tools.hosting.github import LONGEST_BODY
 from ...tools.hosting.host import PullRequest
 from ...tools.hosting.locating import remote_of
@@ -54,8 +54,8 @@ def _commit(desk: BugDesk, as_user: bool) -> str:
     if as_user:
         worktree.move_to(run.base)
         with worktree.lent(bug.files | (bug.marks or {})):
-            landing = Landing(Checkout(worktree.path, run.folder), run.id, as_the_user(session.checkout, worktree.git))
-            made = landing.commit([(commit, message) for commit, (message, _) in zip(made, changes, strict=True)])
+            steps = [(commit, message) for commit, (message, _) in zip(made, changes, strict=True)]
+            made = commit_in_clone(session.checkout, worktree.git, steps)
     Landing(session.checkout, run.id).fetch(made[-1], worktree.path)
     return made[-1]
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from ...core.fix import Fix, by_path
-from ...tools.git.checkout import Checkout
-from ...tools.git.landing import Landing, as_the_user
+from ...tools.git.committing import commit_in_clone
+from ...tools.git.landing import Landing
 from ..baseline import prove_baseline
 from ..branch import by_commit, catch_up, message_for
 from ..final import pass_final_check
@@ -55,7 +55,6 @@ def commit_as_the_user(session: Session, fixes: list[Fix], mark: Mark, template:
     steps = [*earlier, (last, message + mark.trailer(run.base, worktree.git.text("rev-parse", f"{last}^{{tree}}")))]
     worktree.move_to(run.base)
     with worktree.lent(by_path(fixes)):
-        clone = Checkout(worktree.path, run.folder)
-        tip = Landing(clone, run.id, as_the_user(session.checkout, worktree.git)).commit(steps)[-1]
+        tip = commit_in_clone(session.checkout, worktree.git, steps)[-1]
         Landing(session.checkout, run.id).fetch(tip, worktree.path)
     return tip

@@ -10,9 +10,8 @@ from ...agents.rebase import move_onto
 from ...agents.session import Session
 from ...core.errors import UserError
 from ...core.fix import Fix
-from ...core.messages import RUN_TRAILER, check_template
+from ...core.messages import check_template
 from ...core.run import UNDO_SECONDS
-from ...core.wording import count
 from ...tools.git.landing import Landing
 from ...tools.queue.store import Store
 from .engine import advance, session_of
@@ -59,7 +58,7 @@ def land(
         with place.state.locked():
             store.reload()
             landing = Landing(place.checkout, store.run.id)
-            landing.undo_unfinished(f"{RUN_TRAILER}: {store.run.id}")
+            landing.undo_unfinished()
             before = _preview(place, store, mode, into)
             with session_of(place, store, watcher) as session:
                 fixed = session.board.outcomes["fixed"]
@@ -82,21 +81,12 @@ def require_branch(place: Place, store: Store, into: str | None) -> None:
         )
 
 
-def require_clean(landing: Landing, files: list[str]) -> None:
-    if dirty := landing.in_the_way(files):
-        raise UserError(
-            f"Landing would overwrite uncommitted work in {dirty[0]}"
-            + (f" and {count(len(dirty) - 1, 'other file')}" if dirty[1:] else "")
-            + ". Commit or stash it first."
-        )
-
-
 def _preview(place: Place, store: Store, mode: Mode, into: str | None, template: str | None = None) -> Landed:
     run, checkout = store.run, place.checkout
     entries, ledger = store.snapshot()
     fixes = [fix for fix in ledger.values() if fix.state == "proven" or (fix.state == "staged" and not fix.held)]
     files = sorted({path for fix in fixes for path in fix.paths})
-    require_clean(Landing(checkout, run.id), files)
+    Landing(checkout, run.id).require_clean(files)
     ids = {fix.id for fix in fixes}
     words = (*(() if store.is_latest() else ("--run", run.id)), *(("--into", into) if into else ()))
     words += ("--commit-message", template) if template else ()
@@ -135,15 +125,16 @@ def _land(session: Session, landing: Landing, fixes: list[Fix], mode: Mode, temp
     run, tip = session.run, fixes[-1].commit
     landing.fetch(tip, session.worktree.path)
     if mode == "stage":
-        landing.stage(tip)
+        landing.stage(run.base, tip)
         run.landed = True
         session.store.save_run()
         return landing.back
     groups = [fixes] if mode == "squash" else by_commit(fixes)
-    made = landing.commit([(group[-1].commit, message_for(session, group, template)) for group in groups])
+    steps = [(group[-1].commit, message_for(session, group, template)) for group in groups]
+    made = landing.commit(run.base, steps, session.worktree.path.parent)
     for group, commit in zip(groups, made, strict=True):
         for fix in group:
             fix.commit = commit
     run.landed = run.status in ("done", "impossible", "re_scan_required")
-    move_onto(session, session.checkout.head())
+    move_onto(session, made[-1])
     return landing.back

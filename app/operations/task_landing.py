@@ -12,7 +12,7 @@ from ...tools.git.landing import Landing
 from ...tools.queue.store import Store
 from ...tools.runners.run import end_orphans
 from .engine import session_of
-from .land import Mode, require_clean
+from .land import Mode
 from .place import Place
 from .watcher import Watcher
 
@@ -26,8 +26,8 @@ def land_commits(
     touched = {path for commit in commits for path in checkout.git.differing(f"{commit}^", commit)}
     files, landing = sorted(path for path in touched if not is_trackers(path)), Landing(checkout, run.id)
     with place.state.locked(run.lock), session_of(place, store, watcher) as session:
-        landing.undo_unfinished(f"{RUN_TRAILER}: {run.id}")
-        require_clean(landing, files)
+        landing.undo_unfinished()
+        landing.require_clean(files)
         head = checkout.head()
         try:
             steps = asyncio.run(proven_on(session, commits, head))
@@ -40,10 +40,11 @@ def land_commits(
         if steps:
             landing.fetch(steps[-1][0], session.worktree.path)
             if mode == "stage":
-                landing.stage(steps[-1][0])
+                landing.stage(head, steps[-1][0])
             else:
                 steps = [(steps[-1][0], _squashed([text for _, text in steps]))] if mode == "squash" else steps
-                landing.commit([(commit, _worded(text, template, run.id, files)) for commit, text in steps])
+                worded = [(commit, _worded(text, template, run.id, files)) for commit, text in steps]
+                landing.commit(head, worded, session.worktree.path.parent)
         run.landed = True
         store.save_run()
     return landing.back if steps else None

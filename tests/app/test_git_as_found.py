@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -131,3 +132,30 @@ def test_landed_commits_are_signed_and_follow_the_template(project, tmp_path):
     recover_and_land(project, "--commit-message", "chore({rules}): fix {count} in {paths}")
     assert project.git("log", "-1", "--format=%an %s") == "Tester chore(F541): fix 1 in names.py"
     assert all(word in project.git("cat-file", "commit", "HEAD") for word in ("SSH SIGNATURE", "SonarRemedy-Finding"))
+
+
+@pytest.mark.parametrize("saved", ["boxes.py", "names.py"])
+def test_an_edit_saved_while_a_hook_runs_stays_where_it_is(project, saved):
+    project.commit(TWO_SAFE_FIXES).recover()
+    hook(project, "pre-commit", f"echo mine > '{(project.root / saved).as_posix()}'")
+    files, head, _ = project.snapshot()
+    assert f"uncommitted work in {saved}" in project.cli("land", "--execute").error
+    assert project.snapshot() == (files | {saved: "mine\n"}, head, f"## main\n M {saved}")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif("REMEDY_TEST_NEW_GIT" not in os.environ, reason="needs the folder of git 2.45 or later")
+@pytest.mark.parametrize("everywhere", [False, True])
+def test_a_repository_in_the_reftable_format(tmp_path, monkeypatch, everywhere):
+    monkeypatch.setenv("PATH", os.environ["REMEDY_TEST_NEW_GIT"], prepend=os.pathsep)
+    monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
+    project = Project(tmp_path / "project").commit(TWO_SAFE_FIXES | {"ruff.toml": RULES})
+    if not everywhere:
+        monkeypatch.delenv("GIT_DEFAULT_REF_FORMAT")
+    assert project.git("rev-parse", "--show-ref-format") == "reftable"
+    hook(project, "pre-commit", "exit 0")
+    project.recover()
+    assert project.on_branch("boxes.py") == FIXED_BOXES
+    recover_and_land(project)
+    project.json("clean", "--execute")
+    assert (project.read("boxes.py"), project.git("branch")) == (FIXED_BOXES, "* main")

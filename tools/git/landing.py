@@ -1,116 +1,223 @@
-"""Commits as the user would. It is the one place that writes to their checkout."""
+"""The one place that writes to the user's checkout. It writes all of a landing or none, and over nothing of theirs."""
 
 import os
-import tempfile
-from collections.abc import Collection, Sequence
+import stat
+from collections.abc import Collection, Generator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
-from ...core.errors import UserError
-from .checkout import Checkout
-from .command import Git, GitError, complaint
-from .commits import AUTHOR_EMAIL, AUTHOR_NAME
+from filelock import FileLock, Timeout
 
-_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-_OF_A_COMMITTER = r"^(user|author|committer|commit|gpg)\."
-_PATHS_FROM_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
+from ...core.errors import UserError
+from ...core.wording import count
+from . import journal
+from .checkout import Checkout
+from .committing import Steps, commit_as_user
+from .entries import (
+    EXECUTABLE,
+    SUBMODULE,
+    Entry,
+    File,
+    Indexed,
+    checked_out,
+    committed,
+    edited,
+    folders_of,
+    gained_crlf,
+    indexed,
+    listed,
+    on_disk,
+)
+from .journal import Change
+from .swapping import is_no_folder, leaves, prune, remove_draft, swap
+
+_UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply")
+_REFS_UNDER_WAY = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 class Landing:
-    def __init__(self, checkout: Checkout, run: str, git: Git | None = None) -> None:
+    def __init__(self, checkout: Checkout, run: str) -> None:
         self.back = f"refs/sonarremedy/before-land/{run}"
-        self._target = f"refs/sonarremedy/landing/{run}"
-        """Exists only while commits are being made, so that a killed landing can be undone."""
         self._checkout = checkout
-        self._git = git or checkout.git
+        self._git = checkout.git
+        self._root = checkout.root
+
+    @cached_property
+    def _journal(self) -> Path:
+        return self._git.inner_path("sonarremedy-landing-1.json")
 
     def in_the_way(self, paths: Collection[str]) -> list[str]:
-        """Those of the paths that hold uncommitted work."""
-        changed, root = self._git.changes(), self._checkout.root
-        tracked = set(self._git.paths("ls-files", "-z"))
-        return [path for path in paths if path in changed or (path not in tracked and (root / path).exists())]
+        """Those of the paths that hold uncommitted work. What a killed landing wrote is none."""
+        ours = {each.path for each in journal.load(self._journal) if on_disk(self._root, each.path) == each.new}
+        files = {path: on_disk(self._root, path) for path in paths}
+        found = self._holding_work(self._checkout.head(), files, indexed(self._git)) - ours
+        return [path for path in paths if path in found]
+
+    def require_clean(self, paths: Collection[str]) -> None:
+        _refuse(self.in_the_way(paths))
 
     def fetch(self, commit: str, clone: Path) -> None:
         if not self._git.commit_of(commit):
             self._git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", str(clone), commit)
 
-    def stage(self, tip: str) -> None:
-        self._begin()
-        self._git.run("read-tree", "-m", "-u", "HEAD", tip)
+    def stage(self, base: str, tip: str) -> None:
+        self._apply(base, tip, self._checkout.branch(), commit=False)
 
-    def commit(self, steps: Sequence[tuple[str, str]]) -> list[str]:
-        """Commits each step's tree as the user would, with its message. All are made, or none."""
-        self._begin()
-        self._git.run("update-ref", self._target, steps[-1][0])
-        committer = self._git if self._git.ask("var", "GIT_COMMITTER_IDENT") else self._as_ourselves()
-        try:
-            made = [self._commit(committer, source, message) for source, message in steps]
-        except BaseException:
-            self._undo()
-            raise
-        self._git.run("update-ref", "-d", self._target)
+    def commit(self, base: str, steps: Steps, scratch: Path) -> list[str]:
+        """The checkout does not change until every commit is made and every hook has passed."""
+        branch = self._checkout.branch()
+        self._require_ready(base, branch)
+        made = commit_as_user(self._checkout, base, steps, scratch)
+        self._apply(base, made[-1], branch, commit=True)
         return made
 
-    def undo_unfinished(self, trailer: str) -> None:
-        """Takes back a killed landing, unless the user has built on it. Then its commits are theirs."""
-        if not self._git.commit_of(self._target):
-            return
-        others = self._git.text("rev-list", "--invert-grep", "-F", f"--grep={trailer}", f"{self.back}..HEAD")
-        if not others and self._checkout.contains(self.back) and not self._edited_since():
-            self._undo()
-        self._git.run("update-ref", "-d", self._target)
+    def undo_unfinished(self) -> None:
+        """Takes back a killed landing, of whichever run."""
+        if self._journal.exists():
+            with self._locked():
+                self._undo()
 
-    def _edited_since(self) -> bool:
-        """Whether a file of the landing now holds something that none of its commits does."""
-        listing = self._git.text("rev-list", "--objects", "--no-object-names", f"{self.back}..{self._target}").split()
-        dirty = self.in_the_way(self._git.differing(self.back, self._target))
-        return any(self._git.ask("hash-object", "--", path) not in listing for path in dirty)
-
-    def _begin(self) -> None:
-        for name in _UNDER_WAY:
-            if self._git.inner_path(name).exists():
-                raise UserError("A merge, rebase or cherry-pick is under way. Finish it, then land.")
-        self._git.attempt("update-index", "-q", "--refresh")
-        self._git.run("update-ref", self.back, "HEAD")
-
-    def _as_ourselves(self) -> Git:
-        identity = {"NAME": AUTHOR_NAME, "EMAIL": AUTHOR_EMAIL}
-        roles = ("AUTHOR", "COMMITTER")
-        return self._git.with_variables({f"GIT_{role}_{key}": identity[key] for role in roles for key in identity})
-
-    def _commit(self, committer: Git, source: str, message: str) -> str:
-        paths = self._git.differing("HEAD", source)
-        self._git.run("read-tree", "-m", "-u", "HEAD", source)
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "message")
-            file.write_bytes(message.encode(errors="replace"))
-            # `--only` leaves out whatever else the user has staged.
-            arguments = ("commit", "--quiet", "--only", "--cleanup=whitespace", f"--file={file}", *_PATHS_FROM_INPUT)
-            done = committer.attempt(*arguments, feed=_listed(paths), hooks=True)
-        if done.returncode:
-            raise GitError(
-                f"Nothing was landed, since `git commit` failed, as a hook or signing can make it: {complaint(done)}. "
-                "If a hook formats, give the recovery that formatter as --format."
-            )
-        if rewritten := self._git.differing("HEAD", source) or sorted(self._git.changes().keys() & paths):
+    @contextmanager
+    def _locked(self) -> Generator[None]:
+        try:
+            with FileLock(self._journal.with_suffix(".busy"), timeout=10):
+                yield
+        except Timeout:
+            raise UserError(f"Another sonarremedy is landing in {self._root}. Wait for it, then try again.") from None
+        except OSError as error:
             raise UserError(
-                f"Nothing was landed, since a hook rewrote {rewritten[0]} and the result is not what was proven. "
-                "Run its formatter in the recovery with --format, or use `land --mode stage`."
+                f"Nothing was landed, since {error.filename2 or error.filename or 'a file'} could not be written: "
+                f"{error.strerror}. Mend that, then run this again."
+            ) from None
+
+    def _require_ready(self, base: str, branch: str | None) -> None:
+        git = self._git
+        if any(git.inner_path(name).exists() for name in _UNDER_WAY) or any(map(git.commit_of, _REFS_UNDER_WAY)):
+            raise UserError("A merge, rebase or cherry-pick is under way. Finish it, then land.")
+        self._require_free_index()
+        if (self._checkout.head(), self._checkout.branch()) != (base, branch):
+            raise UserError("Your branch moved meanwhile. Nothing was landed; run this again.")
+
+    def _require_free_index(self) -> None:
+        if (lock := self._git.inner_path("index.lock")).exists():
+            raise UserError(
+                f"Nothing was landed, since {lock} exists: git is at work here, or was killed. "
+                "If no git command is running, delete that file. Then run this again."
             )
-        return self._checkout.head()
+
+    def _holding_work(self, head: str, files: Mapping[str, File | None], index: Mapping[str, Indexed]) -> set[str]:
+        entries, root = committed(self._git, head), self._root
+        staged = {path: index[path].entry or "conflict" for path in files if path in index}
+        found = {path for path in files if staged.get(path) != entries.get(path)}
+        there = {path: file for path, file in files.items() if not _index_only(root, path, index.get(path))}
+        found |= edited(self._git, head, there)
+        # A file cannot stand where a folder of other things is, nor below another file.
+        folders = {folder for path in index.keys() - files.keys() for folder in folders_of(path)}
+        for path in there:
+            above = (folder for folder in folders_of(path) if folder not in files)
+            blocked = path in folders or any(folder in index or is_no_folder(root / folder) for folder in above)
+            if blocked or (not files[path] and any(each == path or each not in files for each in leaves(root, path))):
+                found.add(path)
+        return found
+
+    def _apply(self, base: str, tip: str, branch: str | None, commit: bool) -> None:
+        with self._locked():
+            self._undo()
+            self._require_ready(base, branch)
+            changes = self._plan(base, tip)
+            journal.save(self._journal, changes)
+            try:
+                for each in changes:
+                    executable = bool(each.entry and each.entry.mode == EXECUTABLE)
+                    if not swap(self._root, each.path, each.old, each.new, each.new_permissions, executable):
+                        _refuse([each.path])
+                    if each.old and not each.new:
+                        prune(self._root, folders_of(each.path))
+                index = indexed(self._git)
+                _refuse([each.path for each in changes if index.get(each.path) != each.index])
+                self._set_index({each: each.entry for each in changes}, base)
+                self._git.run("update-ref", self.back, base)
+                if commit:
+                    self._git.run("update-ref", "-m", "sonarremedy: land", "HEAD", tip, base)
+                self._journal.unlink()
+            except BaseException:
+                self._undo()
+                raise
+
+    def _plan(self, base: str, tip: str) -> list[Change]:
+        """Deletions come first, since a new file may take a folder's place."""
+        before, after, index = committed(self._git, base), committed(self._git, tip), indexed(self._git)
+        paths = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
+        old = {path: on_disk(self._root, path) for path in paths}
+        _refuse(sorted(self._holding_work(base, old, index)))
+        written = [path for path in paths if path in after and after[path].mode != SUBMODULE]
+        new = checked_out(self._git, tip, [p for p in written if not _index_only(self._root, p, index.get(p))])
+        return [
+            _change(self._root, path, index.get(path), after.get(path), old[path], new.get(path))
+            for path in sorted(paths, key=lambda path: path in after)
+        ]
+
+    def _set_index(self, entries: Mapping[Change, Entry | None], head: str) -> None:
+        """Each path keeps its flags."""
+        self._require_free_index()
+        gone = Entry("0", "0" * len(head))
+        lines = (f"{' '.join(entry or gone)}\t{each.path}" for each, entry in entries.items())
+        self._git.run("update-index", "-z", "--index-info", feed=listed(lines))
+        had = {each.path: each.index for each, entry in entries.items() if entry and each.index}
+        flags = {
+            "--assume-unchanged": [path for path, index in had.items() if index.assume_unchanged],
+            "--skip-worktree": [path for path, index in had.items() if index.skip_worktree],
+        }
+        for flag, paths in flags.items():
+            if paths:
+                self._git.run("update-index", flag, "-z", "--stdin", feed=listed(paths))
+        self._git.attempt("update-index", "-q", "--refresh")
 
     def _undo(self) -> None:
-        """The landing's files were clean when it began, so putting them back loses nothing."""
-        paths = set(self._git.differing(self.back, self._target))
-        self._git.run("reset", "--quiet", "--soft", self.back)
-        if ours := paths.intersection(self._git.paths("ls-files", "-z")):
-            self._git.run("restore", "--source=HEAD", "--staged", "--worktree", *_PATHS_FROM_INPUT, feed=_listed(ours))
-        self._git.run("update-ref", "-d", self._target)
+        """Only what still is as the landing wrote it goes back. What has been committed or edited since stays."""
+        if not self._journal.exists():
+            return
+        head = self._checkout.head()
+        entries = committed(self._git, head)
+        changes = [each for each in reversed(journal.load(self._journal)) if entries.get(each.path) == each.old_entry]
+        for each in changes:
+            remove_draft(self._root, each.path)
+            swap(self._root, each.path, each.new, each.old, each.old_permissions)
+            prune(self._root, each.new_folders)
+        index = indexed(self._git)
+        now = {each: index.get(each.path) for each in changes if index.get(each.path) != each.index}
+        if ours := [each for each, has in now.items() if (has and has.entry) in (each.entry, each.old_entry)]:
+            self._set_index({each: each.old_entry for each in ours}, head)
+        self._journal.unlink()
 
 
-def as_the_user(checkout: Checkout, clone: Git) -> Git:
-    """Git in a private clone, with the identity, signing and hooks that the checkout has."""
-    return clone.configured(checkout.git.settings(_OF_A_COMMITTER) | {"core.hooksPath": str(checkout.hooks_folder())})
+def _refuse(dirty: list[str]) -> None:
+    if dirty:
+        raise UserError(
+            f"Landing would overwrite uncommitted work in {dirty[0]}"
+            + (f" and {count(len(dirty) - 1, 'other file')}" if dirty[1:] else "")
+            + ". Nothing was landed. Commit that work or move it away, then run this again."
+        )
 
 
-def _listed(paths: Collection[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+def _index_only(root: Path, path: str, index: Indexed | None) -> bool:
+    if not (index and index.entry):
+        return False
+    if index.entry.mode == SUBMODULE:
+        return not is_no_folder(root / path)
+    return index.skip_worktree and not os.path.lexists(root / path)
+
+
+def _change(
+    root: Path, path: str, index: Indexed | None, entry: Entry | None, old: File | None, new: File | None
+) -> Change:
+    """A file keeps its permissions, and the line endings that git lets it have."""
+    was = index.entry if index else None
+    before = after = stat.S_IMODE((root / path).stat().st_mode) if old and not old.link else None
+    if before is not None and was and entry and was.mode != entry.mode:
+        after = before | (before & 0o444) >> 2 if entry.mode == EXECUTABLE else before & ~0o111
+    if old and new and was and gained_crlf(old, was) and b"\r" not in new.content:
+        new = new._replace(content=new.content.replace(b"\n", b"\r\n"))
+    absent = tuple(folder for folder in folders_of(path) if not (root / folder).is_dir())
+    return Change(path, index, entry, old, new, before, after, absent)

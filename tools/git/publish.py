@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...core.messages import RUN_TRAILER
 from .checkout import Checkout
 from .command import Git, complaint
 from .commits import AUTHOR_EMAIL
@@ -12,8 +13,9 @@ def publish(checkout: Checkout, clone: Path, branch: str, known: str) -> str:
     git, ref = checkout.git, f"refs/heads/{branch}"
     if _taken_over(checkout, ref, known):
         return "someone else has committed to it"
-    # Only a run's own process writes this ref, so a lock on it is a killed run's.
-    git.inner_path(f"{ref}.lock").unlink(missing_ok=True)
+    # Only a run's own process writes this ref, so a lock on it is a killed run's. A reftable has no such file.
+    if (lock := git.inner_path(f"{ref}.lock")).is_file():
+        lock.unlink()
     done = git.attempt(
         "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", str(clone), f"+{ref}:{ref}"
     )
@@ -28,8 +30,10 @@ def withdraw(checkout: Checkout, branch: str, known: str) -> None:
 
 def _taken_over(checkout: Checkout, ref: str, known: str) -> bool:
     git = checkout.git
-    moved = bool(known) and git.commit_of(ref) not in (None, known)
-    return moved and not is_ours(git, ref)
+    if git.commit_of(ref) in (None, known) or is_ours(git, ref):
+        return False
+    # With no record of it, as after an import, the branch may hold a run's commits in the user's name.
+    return bool(known) or not (checkout.contains(ref) or RUN_TRAILER in git.text("log", "-1", "--format=%B", ref, "--"))
 
 
 def is_ours(git: Git, commit: str) -> bool:

@@ -6,7 +6,7 @@ from ....core.errors import UserError
 from ....core.tasks.bug import Bug
 from ....tools.git.landing import Landing
 from ..engine import session_of
-from ..land import Landed, Mode, require_branch, require_clean
+from ..land import Landed, Mode, require_branch
 from ..place import Place
 from ..task_landing import land_commits
 from ..watcher import Watcher
@@ -41,7 +41,7 @@ def land_bug(
             next=None if execute else place.command("land", "--run", run, *words, "--mode", mode, "--execute"),
         )
         if not execute:
-            require_clean(Landing(place.checkout, run), files)
+            Landing(place.checkout, run).require_clean(files)
             return landed
         landed.back = land_commits(place, store, commits, mode, watcher, template)
         with session_of(place, store, watcher) as session:
