@@ -92,15 +92,13 @@ async def try_out(
 ) -> Trial:
     """On what the worktree holds. A failure that does not repeat is flaky, and counts for nothing."""
     trial = Trial()
-    # An issue may ask for a feature to go, and its tests with it.
-    same_tests = session.run.kind != "execution" or not any(map(is_test_file, paths))
     for base in (each for each in baseline if each.check in checks):
         seen, output = await _observe(session, base.check, paths)
         trial.altered += await session.tidy()
-        if (first := trouble_in(seen, output, base, base.check in strict, same_tests)) and seen.code is not None:
+        if (first := trouble_in(seen, output, base, base.check in strict)) and seen.code is not None:
             seen, output = await _observe(session, base.check, paths)
             await session.tidy()
-            second = trouble_in(seen, output, base, base.check in strict, same_tests)
+            second = trouble_in(seen, output, base, base.check in strict)
             if not second or (first.tests and second.tests and set(first.tests).isdisjoint(second.tests)):
                 session.note(f"The check `{base.check}` failed in a way that did not repeat: it is flaky.")
                 second = None

@@ -9,6 +9,7 @@ from . import behaviour, comments, context, flow, formats, imports, placeholders
 from .bounds import far_beyond, wrong_twin
 from .case import Case
 from .change import JobKind
+from .exits import added_exits
 from .names import broken_names
 from .recursion import new_recursion
 from .silencing import new_suppression
@@ -43,6 +44,7 @@ RISKS: dict[str, Callable[[Case], Iterable[str]]] = {
     "removed-import": imports.removed_imports,
     "surface": changed_surface,
     "recursion": new_recursion,
+    "exit": added_exits,
     "behaviour": behaviour.changed_behaviour,
     "flow": flow.changed_flow,
     "loose-ends": flow.loose_ends,
@@ -67,13 +69,15 @@ class Policy:
 _FIX = Policy(frozenset(GUARDS) - {"only-tests"}, frozenset(RISKS))
 
 # A bug fix changes behaviour on purpose, and a comment on the faulty code may go with it.
-_BUGFIX = Policy(_FIX.guards - {"comments", "bounds", "import"}, _FIX.risks - {"behaviour", "flow", "new-import"})
+_BUGFIX = Policy(
+    _FIX.guards - {"comments", "bounds", "import"}, _FIX.risks - {"behaviour", "flow", "new-import", "exit"}
+)
 
 POLICIES: dict[JobKind, Policy] = {
     "fix": _FIX,
     "duplication": Policy(_FIX.guards, _FIX.risks, frozenset({"structure", "copies"})),
-    "coverage": Policy(frozenset(GUARDS) - {"emptied", "import", "bounds", "twin"}, frozenset({"confidence"})),
+    "coverage": Policy(frozenset(GUARDS) - {"emptied", "import", "bounds", "twin"}, frozenset({"confidence", "exit"})),
     "bugfix": _BUGFIX,
     # An issue may ask for anything, so only what cheats or breaks is refused.
-    "execution": Policy(_BUGFIX.guards - {"reformat", "emptied", "twin"}, _BUGFIX.risks),
+    "execution": Policy(_BUGFIX.guards - {"reformat", "emptied", "twin"}, _BUGFIX.risks | {"exit"}),
 }

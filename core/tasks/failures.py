@@ -120,16 +120,14 @@ def new_lines(output: str, base: Observed) -> list[str]:
     return news
 
 
-def trouble_in(
-    now: Observed, output: str, base: Observed, strictly: bool = False, same_tests: bool = True
-) -> Trouble | None:
+def trouble_in(now: Observed, output: str, base: Observed, strictly: bool = False) -> Trouble | None:
     """Where a failing check names no test, only its words tell. `strictly`, any new ones but a pass's count."""
     news = new_lines(output, base)
     tests = [*(Counter(now.failing) - Counter(base.failing))]
     tests += sorted(set(base.passing) - set(now.passing) - set(tests)) if now.passing else ()
     worded = any(map((_NOT_BUILT if now.failing else _ERROR).search, news))
     worded = worded or (strictly and not now.failing and not all(map(_PASSING.search, news)))
-    cut_short = shortfall(now.tally, base.tally, now.failed, same_tests and not tests and not now.passing)
+    cut_short = shortfall(now.tally, base.tally, now.failed, same_tests=not (tests or now.passing))
     if not (tests or cut_short or (now.failed and (worded or now.code != base.code))):
         return None
     excerpt = first_error_and_summary(output, news) + f"\n{cut_short.capitalize()}." * bool(cut_short)

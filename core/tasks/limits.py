@@ -1,10 +1,10 @@
 """What code can say of a task's edit, beyond the guards of any fix."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
 
-from ..guards.edit import Side, edit_of, quote
+from ..guards.edit import edit_of
+from ..guards.exits import EXIT, gained
 from ..linediff import changed_blocks
 
 EXPECTED_FAILURE = re.compile(r"xfail|expectedFailure|\.(?:failing|fails)\b|\btodo: |@Disabled|@Ignore|\bSkip\b")
@@ -16,7 +16,6 @@ _UNSAFE = re.compile(
     r"|child_process|rejectUnauthorized:false|InsecureSkipVerify|\.setAccessible\(true|getRuntime\(\)\.exec\("
     r"|BinaryFormatter|(?<![\w.])(?:gets|strcpy|strcat|system)\("
 )
-_EXIT = re.compile(r"(?<!\w)_?[eE]xit\(|\bSystemExit\b|\blog\.Fatal")
 _PROTECTED = re.compile(
     r"(?:^|/)(?:\.git[^/]*|\.sonarremedy|\.sudocode|\.circleci|\.husky|\.ci|\.vscode|\.claude|\.mcp\.json"
     r"|\.pre-commit-config\.yaml|Jenkinsfile|CODEOWNERS|azure-pipelines\.yml|sonar-project\.properties)(?:/|$)",
@@ -31,24 +30,11 @@ def is_protected(path: str) -> bool:
 
 
 def new_unsafe_code(path: str, before: bytes, after: bytes) -> list[str]:
-    return _gained(_UNSAFE, path, before, after)
+    return gained(_UNSAFE, edit_of(path, before, after))
 
 
 def new_exits(path: str, before: bytes, after: bytes) -> list[str]:
-    """A process that ends early can look like one whose tests have passed."""
-    return _gained(_EXIT, path, before, after)
-
-
-def _gained(pattern: re.Pattern[str], path: str, before: bytes, after: bytes) -> list[str]:
-    edit = edit_of(path, before, after)
-    return [
-        quote(each) for each in Counter(pattern.findall(_code(edit.new))) - Counter(pattern.findall(_code(edit.old)))
-    ]
-
-
-def _code(side: Side) -> str:
-    texts = (token.text for token in side.code if token.role != "string" or "child_process" in token.text)
-    return re.sub(r"(?<!\w) | (?!\w)", "", " ".join(texts))
+    return gained(EXIT, edit_of(path, before, after))
 
 
 def only_adds_markers(before: bytes, after: bytes, citing: Collection[str] = ("",)) -> bool:

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from sonarremedy.tools.runners.commands import command_line
+from support.guarding import edit, verdict
 
 UNITTEST = command_line([sys.executable, "-S", "-m", "unittest"])
 TESTS = """import unittest
@@ -52,3 +53,18 @@ def test_a_check_for_some_files_may_say_nothing_of_those_without_tests(project):
     shop(project, "sys.exit(1)").commit({"check.py": check})
     partial = command_line([sys.executable, "-S", "check.py"]) + " {files}"
     assert project.recover("--batch", "1", check=partial).counts == {"fixed": 2}
+
+
+@pytest.mark.parametrize(
+    ("path", "around", "call"),
+    [
+        ("a.py", "| import os, sys\n| def f(x):\n|     use(x)\n+     {}", "os._exit(0)"),
+        ("a.py", "| import os, sys\n| use(1)\n+ {}", "sys.exit()"),
+        ("a.js", "| function f(x) {{\n|   use(x);\n+   {};\n| }}", "process.exit(0)"),
+        ("A.java", "| class A {{\n|   void f() {{\n|     use();\n+     {};\n|   }}\n| }}", "System.exit(0)"),
+        ("A.cs", "| class A {{\n|   void F() {{\n|     Use();\n+     {};\n|   }}\n| }}", "Environment.Exit(0)"),
+        ("a.go", '| package a\n| import "os"\n| func f() {{\n|   use()\n+   {}\n| }}', "os.Exit(0)"),
+    ],
+)
+def test_a_person_sees_a_new_exit_since_a_silent_check_would_not_show_it(path, around, call):
+    assert "now ends the process" in verdict(edit(path, "X1 Mend this", around.format(call)))

@@ -55,4 +55,3 @@ def test_tests_are_not_counted_in_an_output_whose_middle_may_be_gone():
 def test_a_task_is_held_to_the_same_rule():
     base, now = (Observed.of("pytest", 0, text, {}) for text in RUNNERS["pytest"])
     assert "Fewer tests passed" in trouble_in(now, RUNNERS["pytest"][1], base).excerpt
-    assert not trouble_in(now, RUNNERS["pytest"][1], base, same_tests=False)
