@@ -7,6 +7,7 @@ from ..core.wording import count
 from ..tools.model.budget import BudgetSpent, caps_set
 from .gate import gate_after
 from .outside import hand_out, take_back
+from .scope import misses_of
 from .session import Session
 from .sonar.confirm import unscanned
 from .thrift import remember_failures
@@ -18,6 +19,11 @@ def conclude(session: Session, stopped_by: Exception | None) -> Status:
         take_back(session) if session.settings.models else hand_out(session)
     remember_failures(session)
     run.status, run.message = _standing(session, stopped_by)
+    if run.scanned_base and (misses := misses_of(session)).said:
+        if run.status == "done" and misses.mistaken:
+            run.status, run.message = "impossible", misses.said
+        else:
+            run.message = f"{run.message} {misses.said}"
     if run.sonar:
         run.sonar.gate = gate_after(session)
         run.message = f"{run.message} {_sonars_word(session, run.sonar)}".strip()

@@ -1,10 +1,13 @@
 """Decides which findings a run works on. Scope flags may differ each time that it is resumed."""
 
+from collections import Counter
+from dataclasses import dataclass
 from functools import cache, partial
 
 from ..core.entry import Entry, Outcome
 from ..core.identity import line_of
-from ..core.scope import set_aside, urgency
+from ..core.scope import names_rule, set_aside, unmatched_paths, unmatched_rules, urgency
+from ..core.wording import count
 from .checks import covered
 from .gate import needed_for_gate
 from .session import Session
@@ -40,6 +43,36 @@ def apply_scope(session: Session) -> bool:
             changed.append(entry)
     session.board.record(entries=changed)
     return widened
+
+
+@dataclass(frozen=True)
+class Misses:
+    """What the scope flags fail to match."""
+
+    said: str = ""
+    mistaken: bool = False
+    """A flag names nothing that is known, so an empty scope does not show that the code is clean."""
+
+
+def misses_of(session: Session) -> Misses:
+    settings, folder = session.settings, session.run.folder
+    entries = [entry for entry in session.board.entries.values() if entry.counted]
+    rules = {entry.finding.rule for entry in entries}
+    of_rules = unmatched_rules(settings.rule, rules) if entries else []
+    if of_rules:
+        # The command that has cleared a rule may be run again.
+        cleared = session.store.rules_fixed_here()
+        typed = [each for each in settings.rule if not any(names_rule((each,), rule) for rule in cleared)]
+        of_rules = unmatched_rules(typed, rules)
+    of_paths = unmatched_paths(settings.path, session.revision.paths, folder, "file that is committed")
+    said = [*of_rules, *of_paths]
+    if not said and all(entry.aside for entry in entries):
+        outside = Counter(entry.aside_reason for entry in entries if entry.aside_reason.startswith("outside --"))
+        reasons = ", ".join(f"{count(number, 'finding')} {reason}" for reason, number in outside.items())
+        said += [f"The flags leave no finding to work on: {reasons}."] * bool(outside)
+    every = (0 < len(of_rules) == len(settings.rule)) or (0 < len(of_paths) == len(settings.path))
+    # A fleet's filters serve many repositories, and most lack some rule or folder.
+    return Misses(" ".join(said), every and not session.store.database.scope)
 
 
 def _uncovered(session: Session, path: str) -> str:

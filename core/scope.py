@@ -1,12 +1,18 @@
 """Which findings a run works on."""
 
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
 
 from .entry import Outcome
 from .finding import SEVERITIES, Finding
 from .identity import bare_rule
 from .rule import Rule
 from .settings import Settings
+from .wording import one_line
+
+_FEW_NAMES = 2000
 
 
 def names_rule(patterns: tuple[str, ...], rule: str) -> bool:
@@ -24,6 +30,35 @@ def names_path(patterns: tuple[str, ...], path: str, folder: str = "") -> bool:
         for pattern in cleaned
         for form in forms
     )
+
+
+def unmatched_rules(patterns: Iterable[str], rules: Collection[str]) -> list[str]:
+    """A sentence for each pattern that names none of the rules."""
+    names = {name.lower(): rule for rule in sorted(rules) for name in (rule, bare_rule(rule))}
+    return [
+        f"--rule {one_line(pattern, 100)} matches no finding.{_nearest(pattern, names)}"
+        for pattern in patterns
+        if not any(names_rule((pattern,), rule) for rule in rules)
+    ]
+
+
+def unmatched_paths(patterns: Iterable[str], paths: Collection[str], folder: str, what: str = "finding") -> list[str]:
+    """A sentence for each pattern that names none of the paths."""
+    if not (missed := [each for each in patterns if not any(names_path((each,), path, folder) for path in paths)]):
+        return []
+    own = {PurePosixPath(path.removeprefix(f"{folder}/")) for path in paths}
+    known = sorted(own.union(*(path.parents[:-1] for path in own)), reverse=True)
+    names = {name.lower(): str(path) for path in known for name in (path.name, str(path))}
+    return [f"--path {one_line(each, 100)} matches no {what}.{_nearest(each, names)}" for each in missed]
+
+
+def _nearest(typed: str, names: dict[str, str]) -> str:
+    """`names` leads from what a person might type, in lower case, to what they should."""
+    typed = typed.replace("\\", "/").lower()[:200]
+    close = get_close_matches(typed, names, 6)
+    if not close and len(names) <= _FEW_NAMES:
+        close = get_close_matches(typed, names, 6, cutoff=0)
+    return f" The nearest: {', '.join([*dict.fromkeys(names[each] for each in close)][:3])}." if close else ""
 
 
 FOR_A_PERSON = "for a person to judge"

@@ -9,7 +9,7 @@ from ...core.errors import UsageError, UserError
 from ...core.fix import Fix
 from ...core.ids import stands_for
 from ...core.run import Answer, Verdict
-from ...core.scope import names_path, names_rule
+from ...core.scope import names_path, names_rule, unmatched_paths, unmatched_rules
 from ...core.wording import count
 from .place import Place
 from .summary import Summary, summarise
@@ -25,9 +25,9 @@ _WHAT: dict[Verdict, str] = {
 
 class NothingNamed(UserError):
     def __init__(
-        self, verdict: Verdict, review: str = "sonarremedy review", report: str = "sonarremedy report"
+        self, verdict: Verdict, review: str = "sonarremedy review", report: str = "sonarremedy report", hint: str = ""
     ) -> None:
-        super().__init__(f"Nothing that you named {_WHAT[verdict]}. See `{review}` or `{report}`.")
+        super().__init__(f"Nothing that you named {_WHAT[verdict]}.{hint} See `{review}` or `{report}`.")
 
 
 @dataclass(frozen=True)
@@ -116,8 +116,15 @@ def choose(
         and _answerable(entry, fixes.get(entry.fix), verdict, by_id=bool(selection.ids))
     ]
     if not chosen:
-        raise NothingNamed(verdict)
+        raise NothingNamed(verdict, hint=unmatched(selection, counted, folder))
     return chosen
+
+
+def unmatched(selection: Selection, entries: list[Entry], folder: str) -> str:
+    """Sentences to append, on the rules and paths that name no finding."""
+    said = unmatched_rules(selection.rules, {entry.finding.rule for entry in entries})
+    said += unmatched_paths(selection.paths, {entry.finding.path for entry in entries}, folder)
+    return "".join(f" {each}" for each in said)
 
 
 def _answerable(entry: Entry, fix: Fix | None, verdict: Verdict, by_id: bool) -> bool:

@@ -12,7 +12,7 @@ from ...core.errors import UsageError, UserError
 from ...core.records import Lease
 from ...core.scope import names_path, names_rule
 from ...core.wording import count
-from .answers import Selection
+from .answers import Selection, unmatched
 from .engine import advance, carry_out
 from .place import Place
 from .stepping import Stepped, drive_by_steps, only_planned, stepped, stepping
@@ -102,7 +102,9 @@ def defer(
             and (not selection.paths or names_path(selection.paths, entry.finding.path, session.run.folder))
         ]
         if not chosen:
-            raise UserError("Nothing that you named is pending. See `sonarremedy schedule`.")
+            counted = [each for each in session.board.entries.values() if each.counted]
+            hint = unmatched(selection, counted, session.run.folder)
+            raise UserError(f"Nothing that you named is pending.{hint} See `sonarremedy schedule`.")
         if not execute:
             return only_planned(
                 place, session.store, f"It would defer {count(len(chosen), 'finding')}.", affected=chosen

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from ...agents.estimate import ASSUMED_CHECK_SECONDS, estimate, seconds_for
 from ...agents.gate import gate_after
 from ...agents.intake import read_findings, take_in
+from ...agents.scope import misses_of
 from ...agents.session import Session
 from ...agents.sonar.destination import check_destination
 from ...agents.workplace import open_worktree
@@ -104,6 +105,8 @@ async def read_in(session: Session) -> None:
     if session.analyzers and session.run.scanned_base != session.run.base:
         await open_worktree(session)
     await take_in(session, exported)
+    if (misses := misses_of(session)).mistaken:
+        session.say(misses.said)
 
 
 def _plan_of(session: Session, resumed: bool) -> Plan:
@@ -129,7 +132,7 @@ def _plan_of(session: Session, resumed: bool) -> Plan:
         branch=session.run.branch if resumed and session.run.published else None,
         next=None,
         findings=Counts.of(session.store.outcomes()),
-        message=f"Nothing was changed. {advice}",
+        message=" ".join(filter(None, ("Nothing was changed.", misses_of(session).said, advice))),
         notes=session.run.notes,
         plan=Estimate(
             files=len({entry.finding.path for entry in waiting}),

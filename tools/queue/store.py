@@ -165,6 +165,11 @@ class Store:
         rows = self.database.rows(sql, self.run.id, f"{self.database.scope}%")
         return [entry for entry in load(Entry, rows) if entry.tried]
 
+    def rules_fixed_here(self) -> set[str]:
+        """In any run."""
+        sql = "SELECT data FROM findings WHERE run LIKE ? AND outcome = 'fixed'"
+        return {entry.finding.rule for entry in load(Entry, self.database.rows(sql, f"{self.database.scope}%"))}
+
     def outcomes(self) -> dict[Outcome, int]:
         return outcomes_of(self.database, self.run.id)
 
