@@ -18,6 +18,7 @@ from ..core.proposal import BoundProposal
 from ..core.records import Lease
 from ..core.run import LEASE_SECONDS
 from ..tools.git.worktree import remove_folder
+from ..tools.textfile import replace_text
 from .answer_file import FORMAT, read_answer
 from .briefing import brief, shareable
 from .jobs import model_job
@@ -118,7 +119,7 @@ def _write_job(session: Session, job: Job, lease: Lease) -> None:
         "proposal_template": {**binding, "status": "proposed", "edits": edits, "reason": ""},
     }
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "job.json").write_text(json.dumps(content, indent=2), encoding="utf-8")
+    replace_text(folder / "job.json", json.dumps(content, indent=2))
 
 
 def _binding(lease: Lease) -> dict[str, object]:

@@ -78,6 +78,7 @@ class Session:
             self.worktree.path, checkout.root, run.folder, self.secrets, settings.pass_env, settings.check_timeout
         )
         self.shell.executables = settings.executables
+        self.shell.on_full_disk = lambda: self.worktree.marker("cloned").unlink(missing_ok=True)
         self.roots = (self.worktree.path, checkout.root)
         commands = settings.analyzer or (() if self.imports_findings else (BUNDLED_RUFF,))
         self.analyzers = Analyzers(commands, settings.analyzer_output, self.shell, self.worktree, self.roots)

@@ -8,6 +8,7 @@ from ...core.errors import UserError
 from ...core.fix import short_id
 from ...core.tasks.answers import Reply as RoleReply
 from ...core.wording import printable
+from ...tools.textfile import replace_text
 from ..detached import Task, folder_for
 from ..operations.bugs.standing import Asked, BugStanding, bug_status
 from ..operations.place import Place
@@ -78,7 +79,7 @@ class BugWork:
         waiting = next((each for each in bug_status(self._place, run).jobs if each.job_id == reply.job_id), None)
         if not waiting or json.loads(Path(waiting.job_path).read_bytes())["lease"] != reply.lease:
             raise UserError("That job does not wait, so nothing was taken. Get the one that does, and send again.")
-        Path(waiting.proposal_path).write_text(json.dumps(reply.model_dump()), encoding="utf-8")
+        replace_text(Path(waiting.proposal_path), json.dumps(reply.model_dump()))
         return self.start(call, "bugfix", {"run": run, "execute": True})
 
 

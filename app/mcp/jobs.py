@@ -8,6 +8,7 @@ from pathlib import Path
 from ...core.entry import Outcome
 from ...core.errors import UsageError, UserError
 from ...core.proposal import BoundProposal
+from ...tools.textfile import replace_text
 from ..operations.place import Place
 from ..operations.summary import Summary
 from .calls import Json
@@ -39,7 +40,7 @@ def hand_in(place: Place, run: str | None, proposals: Sequence[BoundProposal]) -
     note = {"run": run, "at": time.time(), "sent": sent}
     for proposal in proposals:
         file = place.state.job_folder(run, proposal.job_id) / "proposal.json"
-        file.write_text(json.dumps(proposal.model_dump(exclude_defaults=True)), encoding="utf-8")
+        replace_text(file, json.dumps(proposal.model_dump(exclude_defaults=True)))
     return note
 
 

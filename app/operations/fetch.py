@@ -13,6 +13,7 @@ from ...core.fix import short_id
 from ...core.settings import Settings
 from ...tools.findings.fetched import Origin, export_text, in_chunks
 from ...tools.sonar.gate import Condition
+from ...tools.textfile import replace_text
 from .place import Place
 from .recover import Request, settings_for
 from .step_files import EXPORTS
@@ -75,7 +76,7 @@ def fetch(
             place.state.create()
         files[0].parent.mkdir(parents=True, exist_ok=True)
         for file, text in zip(files, texts, strict=True):
-            file.write_bytes(text.encode())
+            replace_text(file, text)
     exports = [word for file in files for word in ("--export", str(file))]
     return Exports(
         source=str(target),

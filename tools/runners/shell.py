@@ -1,13 +1,15 @@
 """Runs approved commands in the worktree, without the user's secrets."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePath
 from typing import IO
 
 from ...core.errors import UserError
 from .commands import Command, find_program, require_plain_for_batch_files
+from .disk import with_room
 from .environment import OWNER, Secrets
 from .executables import Executables, verify
 from .pythons import Pythons
@@ -25,6 +27,8 @@ class Shell:
         self.timeout = timeout
         self.executables: Executables = {}
         """The programs that approved commands are bound to."""
+        self.on_full_disk: Callable[[], None] = lambda: None
+        """Called when a command may have left files in the worktree that were cut short."""
         self.pythons = Pythons(worktree, checkout)
         self._worktree = worktree
         self._checkout_folder = checkout / folder
@@ -53,7 +57,8 @@ class Shell:
         require_plain_for_batch_files(program, [item for items in (lists or {}).values() for item in items])
         if installs:
             program = self.pythons.own_program(command.text, program, arguments)
-        finished = await run_process([program, *arguments], folder, environment, timeout or self.timeout, stdout)
+        running = partial(run_process, [program, *arguments], folder, environment, timeout or self.timeout, stdout)
+        finished = await with_room(running, self._worktree.parent, self.on_full_disk)
         return replace(finished, output=self.cleaned(finished.output))
 
     async def run_on(
