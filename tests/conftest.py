@@ -21,6 +21,12 @@ KEPT_PREFIXES = ("PYTEST_", "DOTNET_", "REMEDY_TEST_", "SSL_", "PIP_", "NODE_EXT
 typer.main.get_command = cache(typer.main.get_command)
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("slow") and not item.get_closest_marker("timeout"):
+            item.add_marker(pytest.mark.timeout(1200))
+
+
 @pytest.fixture(autouse=True)
 def scrubbed_environment(monkeypatch, tmp_path_factory):
     """No test sees this machine's keys, settings or git identity."""
