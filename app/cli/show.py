@@ -152,9 +152,12 @@ def show_cleaned(result: "Cleaned") -> None:
             line(f"{verb} run {each.run}, with its worktree{f' and the branch {each.branch}' if each.branch else ''}.")
             field("Warning", f"That includes {count(each.unlanded, 'fix')} not landed." if each.unlanded else None)
             field("Kept", each.branch_left and f"{each.branch_left}, which is checked out or holds someone's commits.")
+        field("Worktree", each.worktree)
         if each.scratch_project:
             line(each.problem or f"{verb} its scratch project in Sonar, {each.scratch_project}.")
-    if not result.runs:
+    for path in result.files:
+        line(f"{verb} {path}")
+    if not (result.runs or result.files):
         line("There is nothing to clean.")
     elif not result.executed:
         line("Nothing was changed. Add --execute to remove them.")

@@ -91,14 +91,15 @@ def show_reset(result: "Reset") -> None:
         line(f"{verb} run {each.run}, with its worktree{f' and the branch {each.branch}' if each.branch else ''}.")
         field("Note", each.problem)
         field("Kept", each.branch_left)
-    for path in result.removed:
+    for path in (*result.files, *result.removed):
         line(f"{verb} {path}")
     for path in result.unwired:
         line(f"{verb} what `init` added to {path}")
     field("Kept", ", ".join(result.kept))
     field("Warning", f"That includes {count(result.unlanded, 'fix')} not landed." if result.unlanded else None)
     field("Warning", f"That includes {count(result.dismissals, 'dismissal')}." if result.dismissals else None)
-    if not (result.runs or result.removed or result.unwired):
+    field("Warning", f"That includes {count(result.lessons, 'lesson')}." if result.lessons else None)
+    if not (result.runs or result.files or result.removed or result.unwired):
         line("There is nothing to remove.")
     elif not result.executed:
         line(f"Nothing was changed. Add --execute{' --force' * bool(result.unlanded)} to remove them.")

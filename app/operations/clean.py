@@ -9,7 +9,7 @@ from ...core.errors import UserError
 from ...core.run import RunKind
 from ...core.settings import Settings
 from ...core.tasks.execution import Chain, keeping_ref
-from ...tools.git.publish import withdraw
+from ...tools.git.publish import may_withdraw, withdraw
 from ...tools.git.workspace import Workspace
 from ...tools.git.worktree import remove_folder
 from ...tools.queue.database import FILE_NAME
@@ -19,7 +19,9 @@ from ...tools.runners.run import end_orphans
 from .executions.cleaning import reason_to_keep
 from .place import Place
 from .runs import worktree_of
-from .step_files import queue_folders, remove_step_files
+from .step_files import queue_folders, remove_files, step_files
+
+_OF_A_JOB = ("job.json", "proposal.json", "proposal.refused.json")
 
 
 class CleanedRun(BaseModel):
@@ -27,7 +29,7 @@ class CleanedRun(BaseModel):
     worktree: str
     branch: str | None
     unlanded: int
-    """Proven or parked fixes that are not in the user's branch."""
+    """Proven or parked fixes that are not in the user's branch, and proposals that have not been tried."""
     kept: bool
     """Only its worktree goes, which a later command rebuilds."""
     branch_left: str | None = None
@@ -40,55 +42,93 @@ class CleanedRun(BaseModel):
 class Cleaned(BaseModel):
     executed: bool
     runs: list[CleanedRun]
+    files: list[str] = []
+    """What goes from the state folder with them."""
 
 
 def clean(place: Place, execute: bool, force: bool = False, run: str | None = None) -> Cleaned:
     """A run with fixes that are not landed is kept, unless forced. Settings, skills and dismissals always stay."""
-    cleaned = [] if run else _clean_queues(place, execute, force)
-    if not place.state.exists():
+    result, state = Cleaned(executed=execute, runs=[]), place.state
+    queues_stay = bool(queue_folders(state.path)) if run else _clean_queues(place, force, result)
+    if not state.exists():
         place.latest(run)  # A run that is named must exist.
-        if execute and not queue_folders(place.state.path):
-            remove_step_files(place.state.path)
-        return Cleaned(executed=execute, runs=cleaned)
-    with closing(place.state.open()) as database, place.state.locked():
-        for each in [place.pick(database, run, EVERY_KIND)] if run else filter(place.owns, runs(database, EVERY_KIND)):
-            if each.lock and place.state.busy(each.lock):
-                raise Busy(f"Run {each.id} is at work, so it was not removed. Wait for it, or stop it.")
-            store = Store(database, each)
-            unlanded = _unlanded(place, store)
-            branch = each.branch if place.checkout.git.commit_of(f"refs/heads/{each.branch}") else None
-            kept = bool(unlanded) and not force
-            cleaned.append(CleanedRun(run=each.id, worktree=each.worktree, branch=branch, unlanded=unlanded, kept=kept))
-            cleaned[-1].kind = each.kind
-            cleaned[-1].scratch_project = (each.sonar and each.sonar.scratch) or None
+        _remove(place, [] if queues_stay else step_files(state.path), result)
+        return result
+    with closing(state.open()) as database, state.locked():
+        every = runs(database, EVERY_KIND)
+        chosen = [place.pick(database, run, EVERY_KIND)] if run else [each for each in every if place.owns(each)]
+        if busy := next((each for each in chosen if each.lock and state.busy(each.lock)), None):
+            raise Busy(f"Run {busy.id} is at work, so nothing was removed. Wait for it, or stop it.")
+        cleaned = [_clean_run(place, Store(database, each), force, result) for each in chosen]
+        result.runs += cleaned
+        if sum(not each.kept for each in cleaned) == len(every):
+            _remove(place, [] if queues_stay else step_files(state.path), result)
             if execute:
-                cleaned[-1].problem = _delete_scratch(store)
-                _remove_worktree(place, store) if kept else discard(place, store)
-                if branch and not kept and place.checkout.git.commit_of(f"refs/heads/{branch}"):
-                    cleaned[-1].branch, cleaned[-1].branch_left = None, branch
-        if execute and not runs(database, EVERY_KIND):
-            for file in sqlite_files(place.state.checkpoints):
-                file.unlink(missing_ok=True)
-            database.rows("VACUUM")
-            if not queue_folders(place.state.path):
-                remove_step_files(place.state.path)
-    return Cleaned(executed=execute, runs=cleaned)
+                remove_files(state.path, sqlite_files(state.checkpoints))
+                database.rows("VACUUM")
+    return result
 
 
-def _clean_queues(place: Place, execute: bool, force: bool) -> list[CleanedRun]:
-    """Those of `run-all`. A folder goes once it holds no run and no dismissal."""
-    cleaned: list[CleanedRun] = []
+def _clean_run(place: Place, store: Store, force: bool, result: Cleaned) -> CleanedRun:
+    run, git, unlanded = store.run, place.checkout.git, _unlanded(place, store)
+    cleaned = CleanedRun(
+        run=run.id,
+        worktree=run.worktree,
+        branch=run.branch if git.commit_of(f"refs/heads/{run.branch}") else None,
+        unlanded=unlanded,
+        kept=bool(unlanded) and not force,
+        kind=run.kind,
+        scratch_project=(run.sonar and run.sonar.scratch) or None,
+    )
+    if not cleaned.kept:
+        result.files += [named(place, file) for file in _files_of(place, run.id)]
+    if result.executed:
+        cleaned.problem = _delete_scratch(store)
+        _remove_worktree(place, store) if cleaned.kept else discard(place, store)
+        stays = git.commit_of(f"refs/heads/{run.branch}")
+    else:
+        stays = not may_withdraw(place.checkout, run.branch, run.published)
+    if stays and not cleaned.kept:
+        cleaned.branch, cleaned.branch_left = None, cleaned.branch
+    return cleaned
+
+
+def _clean_queues(place: Place, force: bool, result: Cleaned) -> bool:
+    """Those of `run-all`. A folder goes once it holds no run and no dismissal. Says whether any stays."""
+    stays = False
     for folder in queue_folders(place.state.path):
         queue = Place.find(place.checkout.project, folder)
-        cleaned += clean(queue, execute, force).runs
         with closing(queue.state.open()) as database:
-            empty = not (runs(database) or dismissals(database))
-        if execute and empty:
-            for file in (*sqlite_files(folder / FILE_NAME), folder / "run.lock", folder / ".gitignore"):
-                file.unlink(missing_ok=True)
-            with suppress(OSError):
-                folder.rmdir()
-    return cleaned
+            number, dismissed = len(runs(database, EVERY_KIND)), dismissals(database)
+        cleaned = clean(queue, result.executed, force)
+        result.runs += cleaned.runs
+        result.files += cleaned.files
+        if dismissed or sum(not each.kept for each in cleaned.runs) < number:
+            stays = True
+        else:
+            files = [*sqlite_files(folder / FILE_NAME), folder / "run.lock", folder / ".gitignore"]
+            _remove(place, [file for file in files if file.exists()], result)
+    return stays
+
+
+def _remove(place: Place, files: list[Path], result: Cleaned) -> None:
+    """What has been committed is the user's."""
+    if files and place.state.path.is_relative_to(root := place.checkout.root):
+        tracked = {root / path for path in place.checkout.git.paths("ls-files", "-z")}
+        files = [file for file in files if file not in tracked]
+    result.files += [named(place, file) for file in files]
+    if result.executed:
+        remove_files(place.state.path, files)
+
+
+def named(place: Place, file: Path) -> str:
+    inside = file.is_relative_to(place.checkout.project)
+    return file.relative_to(place.checkout.project).as_posix() if inside else str(file)
+
+
+def _files_of(place: Place, run: str) -> list[Path]:
+    jobs = [file for file in place.state.job_folder(run).rglob("*") if file.name in _OF_A_JOB]
+    return sorted([*jobs, *place.state.path.glob(f"logs/{run}-*.log")])
 
 
 def sqlite_files(database: Path) -> list[Path]:
@@ -102,7 +142,13 @@ def _unlanded(place: Place, store: Store) -> int:
         return int(bool(reason_to_keep(place, store, store.task(Chain))))
     if store.run.kind == "bugfix":
         return int(not (merged or store.run.landed or (store.run.status == "impossible" and not published)))
-    return states.get("parked", 0) + states.get("staged", 0) + (0 if merged else states.get("proven", 0))
+    proven = states.get("proven", 0)
+    if merged and proven:  # The branch may be older than the latest fixes.
+        held = set((place.checkout.git.ask("rev-list", f"{store.run.base}..{published}") or "").split())
+        proven = sum(fix.state == "proven" and fix.commit not in held for fix in store.snapshot()[1].values())
+    unread = {lease.job for lease in store.leases() if lease.proposal}
+    unread |= {file.parent.name for file in place.state.job_folder(store.run.id).glob("*/proposal.json")}
+    return states.get("parked", 0) + states.get("staged", 0) + proven + len(unread)
 
 
 def _delete_scratch(store: Store) -> str | None:
@@ -130,12 +176,11 @@ def discard(place: Place, store: Store) -> None:
         if (workspace := store.task(Chain).workspace) and Workspace(Path(workspace)).owner:
             remove_folder(Path(workspace))
     withdraw(place.checkout, run.branch, run.published)
-    remove_folder(place.state.job_folder(run.id))
-    for log in place.state.path.glob(f"logs/{run.id}-*.log"):
-        log.unlink()
-    for folder in ("jobs", "logs"):
+    remove_files(place.state.path, _files_of(place, run.id))
+    jobs = place.state.job_folder(run.id)
+    for folder in (*jobs.glob("*"), jobs, jobs.parent):
         with suppress(OSError):
-            (place.state.path / folder).rmdir()
+            folder.rmdir()
     store.delete_run()
     if run.lock:
         place.state.lock_file(run.lock).unlink(missing_ok=True)

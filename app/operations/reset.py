@@ -12,15 +12,16 @@ from ...tools.jsonfile import read_json
 from ...tools.queue.database import FILE_NAME
 from ...tools.queue.folder import COMMENT_LOCK, IGNORED, StateFolder
 from ...tools.queue.store import EVERY_KIND, dismissals, runs
-from .clean import Cleaned, clean, sqlite_files
+from .clean import Cleaned, clean, named, sqlite_files
 from .init import Record, record_file
 from .place import Place
-from .step_files import STEP_FILES
 
 
 class Reset(Cleaned):
     unlanded: int
     dismissals: int
+    lessons: int = 0
+    """Those that were never shared."""
     removed: list[str]
     unwired: list[str]
     """Files that lose only what `init` added."""
@@ -42,7 +43,7 @@ def reset(place: Place, execute: bool, force: bool = False) -> Reset:
     edits = editors.unwiring_edits(checkout, read_json(record_file(place), Record).editors)
     edits = [edit for edit in edits if not _is_committed(place, edit.name)]
     emptied = [edit.name for edit in edits if edit.empties and checkout.project / edit.name not in tracked]
-    state_files, dismissed = _state_files(place)
+    state_files, dismissed, lessons = _state_files(place)
     files = [*state_files, record_file(place), own / "rules.json", *_gate_files(place)]
     files = [file for file in files if file.is_file() and file not in tracked]
     if execute:
@@ -52,11 +53,8 @@ def reset(place: Place, execute: bool, force: bool = False) -> Reset:
         for file in files:
             file.unlink(missing_ok=True)
     folders = [folder for folder in {place.state.path, own} if folder.is_dir()]
-    going = {
-        *files,
-        *(folder / name for folder in folders for name in (".gitignore", "jobs", "logs", *STEP_FILES) if not execute),
-    }
-    kept = sorted(each for folder in folders for each in folder.iterdir() if each not in going)
+    going = {*files, *(checkout.project / name for name in cleaned.files)}
+    kept = sorted(each for folder in folders for each in folder.iterdir() if _stays(each, going))
     if execute:
         for folder in folders:
             _remove_if_empty(folder, tracked)
@@ -64,10 +62,17 @@ def reset(place: Place, execute: bool, force: bool = False) -> Reset:
         **dict(cleaned),
         unlanded=unlanded,
         dismissals=dismissed,
-        removed=[*(_named(place, file) for file in files), *emptied],
+        lessons=lessons,
+        removed=[*(named(place, file) for file in files), *emptied],
         unwired=[edit.name for edit in edits if edit.name not in emptied],
-        kept=[_named(place, each) for each in kept if each.name != ".gitignore"],
+        kept=[named(place, each) for each in kept if each.name != ".gitignore"],
     )
+
+
+def _stays(place: Path, going: set[Path]) -> bool:
+    if place.is_dir() and not place.is_symlink():
+        return any(_stays(each, going) for each in place.iterdir())
+    return place not in going
 
 
 def _is_committed(place: Place, name: str) -> bool:
@@ -76,17 +81,17 @@ def _is_committed(place: Place, name: str) -> bool:
     return SERVER in (place.checkout.git.ask("show", f"HEAD:{path}") or "")
 
 
-def _state_files(place: Place) -> tuple[list[Path], int]:
-    """With the number of dismissals. A database that holds another project's runs stays."""
+def _state_files(place: Place) -> tuple[list[Path], int, int]:
+    """With the numbers of dismissals and lessons. A database that holds another project's runs stays."""
     if not place.state.exists():
-        return [], 0
+        return [], 0, 0
     with closing(place.state.open()) as database:
         if not all(map(place.owns, runs(database, EVERY_KIND))):
-            return [], 0
-        dismissed = len(dismissals(database))
+            return [], 0, 0
+        dismissed, lessons = len(dismissals(database)), len(database.rows("SELECT id FROM lessons"))
     folder = place.state.path
     locks = (folder / "run.lock", folder / COMMENT_LOCK)
-    return [*sqlite_files(folder / FILE_NAME), *sqlite_files(place.state.checkpoints), *locks], dismissed
+    return [*sqlite_files(folder / FILE_NAME), *sqlite_files(place.state.checkpoints), *locks], dismissed, lessons
 
 
 def _gate_files(place: Place) -> list[Path]:
@@ -104,8 +109,3 @@ def _remove_if_empty(folder: Path, tracked: set[Path]) -> None:
         ignore.unlink()
         with suppress(OSError):
             folder.rmdir()
-
-
-def _named(place: Place, file: Path) -> str:
-    inside = file.is_relative_to(place.checkout.project)
-    return file.relative_to(place.checkout.project).as_posix() if inside else str(file)

@@ -1,25 +1,38 @@
 """The files that the single steps and `pr` leave in a state folder."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ...core.fix import short_id
 from ...tools.queue.database import FILE_NAME
-from ...tools.queue.folder import PULL_REQUESTS
+from ...tools.written import RECORD, as_written
 
 EXPORTS, QUEUES = "exports", "queues"
 PAGE, COUNTS, REPORT = "progress.md", "progress.json", "report.json"
-STEP_FILES = (EXPORTS, QUEUES, PULL_REQUESTS, PAGE, COUNTS, REPORT)
 
 
 def queue_folders(state: Path) -> list[Path]:
-    """Those of `run-all`."""
-    return sorted(file.parent for file in state.glob(f"{QUEUES}/[0-9][0-9][0-9]/{FILE_NAME}"))
+    """Those of `run-all`. A link leads to some other state."""
+    files = state.glob(f"{QUEUES}/[0-9][0-9][0-9]/{FILE_NAME}")
+    return sorted(file.parent for file in files if file.resolve() == file)
 
 
-def remove_step_files(state: Path) -> None:
-    exports = list(state.glob(f"{EXPORTS}/{'[0-9a-f]' * 10}/export*.json"))
-    for file in (*exports, *state.glob(f"{PULL_REQUESTS}/*.md"), state / PAGE, state / COUNTS, state / REPORT):
+def step_files(state: Path) -> list[Path]:
+    """Only those that still are as they were written."""
+    found = as_written(state)
+    for folder in sorted(state.glob(f"{EXPORTS}/{'[0-9a-f]' * 10}")):
+        files = [file for file in sorted(folder.glob("export*.json")) if file.resolve() == file and file.is_file()]
+        # `fetch` names the folder after what it puts there.
+        if short_id([file.read_bytes().decode(errors="replace") for file in files]) == folder.name:
+            found += files
+    return [*found, *[state / RECORD] * (state / RECORD).is_file()]
+
+
+def remove_files(state: Path, files: Iterable[Path]) -> None:
+    """With the folders below `state` that this leaves empty."""
+    for file in files:
         file.unlink(missing_ok=True)
-    for folder in (*(file.parent for file in exports), state / EXPORTS, state / QUEUES, state / PULL_REQUESTS):
         with suppress(OSError):
-            folder.rmdir()
+            for folder in file.relative_to(state).parents[:-1]:
+                (state / folder).rmdir()

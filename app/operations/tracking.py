@@ -10,8 +10,10 @@ from pydantic import BaseModel
 
 from ...agents.session import Session
 from ...agents.stepwise import needs_proposal, waves
+from ...core.errors import UserError
 from ...core.job import Job
 from ...core.records import Lease
+from ...tools.written import remember
 from ..reports import render
 from ..reports.progress import progress_page
 from .place import Place
@@ -74,18 +76,26 @@ def _state_of(lease: Lease | None) -> JobState:
 
 def progress(place: Place, run: str | None = None, output: Path | None = None) -> Written:
     whole = report(place, run)
-    return _write(whole.run, {output or place.state.path / PAGE: progress_page(whole)})
+    return _write(whole.run, {output or place.state.path / PAGE: progress_page(whole)}, None if output else place)
 
 
 def document(place: Place, run: str | None = None, output: Path | None = None) -> Written:
     """The same state gives the same bytes."""
     whole, folder = report(place, run).model_copy(update=_CHANGES_BY_ITSELF), output or place.state.path
     counts = whole.model_dump_json(include={"run", "status", "base", "branch", "findings", "rules", "spend"}, indent=2)
-    return _write(whole.run, {folder / COUNTS: f"{counts}\n", folder / REPORT: render(whole, "json")})
+    texts = {folder / COUNTS: f"{counts}\n", folder / REPORT: render(whole, "json")}
+    return _write(whole.run, texts, None if output else place)
 
 
-def _write(run: str | None, texts: Mapping[Path, str]) -> Written:
+def _write(run: str | None, texts: Mapping[Path, str], state_of: Place | None) -> Written:
+    """A file that the user did not name is replaced only if it begins as ours do, up to the run's id."""
+    for file, text in texts.items():
+        found = file.read_bytes() if state_of and file.exists() else b""
+        if found and not found.startswith(text.partition(f"{run}")[0].encode()):
+            raise UserError(f"{file} was not written by sonarremedy. Move it away, or give --output.")
     for file, text in texts.items():
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text.encode())
+        if state_of:
+            remember(state_of.state.path, file)
     return Written(run=run, files=[str(file.resolve()) for file in texts])

@@ -94,7 +94,7 @@ class Git:
 
     def settings(self, pattern: str) -> dict[str, str]:
         listed = (self.ask("config", "-z", "--get-regexp", pattern) or "").split("\0")[:-1]
-        return {name: value or "true" for name, _, value in (item.partition("\n") for item in listed)}
+        return {name: value if given else "true" for name, given, value in (item.partition("\n") for item in listed)}
 
     def changes(self) -> dict[str, str]:
         """Each path that differs from HEAD, with its two letters of status. An untracked one has `??`."""

@@ -5,7 +5,7 @@ import os
 import stat
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from .command import Git
@@ -82,6 +82,12 @@ def edited(git: Git, commit: str, files: Mapping[str, File | None]) -> set[str]:
     return found
 
 
+def hidden_edits(git: Git, commit: str) -> set[str]:
+    """Edited files that git was told not to look at."""
+    flagged = (path for path, each in indexed(git).items() if each.assume_unchanged or each.skip_worktree)
+    return edited(git, commit, {path: file for path in flagged if (file := on_disk(git.folder, path))})
+
+
 def is_blob(content: bytes, entry: Entry) -> bool:
     kind = "sha1" if len(entry.blob) == 40 else "sha256"
     return hashlib.new(kind, b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest() == entry.blob
@@ -93,7 +99,7 @@ def gained_crlf(file: File, entry: Entry) -> bool:
 
 def folders_of(path: str) -> list[str]:
     """The innermost first."""
-    return [str(folder) for folder in PurePosixPath(path).parents[:-1]]
+    return [path.rsplit("/", depth)[0] for depth in range(1, path.count("/") + 1)]
 
 
 def listed(items: Iterable[str]) -> bytes:

@@ -23,9 +23,15 @@ def publish(checkout: Checkout, clone: Path, branch: str, known: str) -> str:
 
 
 def withdraw(checkout: Checkout, branch: str, known: str) -> None:
-    """Deletes the branch, unless someone has committed to it or has it checked out."""
-    if known and not _taken_over(checkout, f"refs/heads/{branch}", known):
+    if may_withdraw(checkout, branch, known):
         checkout.git.attempt("branch", "--quiet", "-D", branch)
+
+
+def may_withdraw(checkout: Checkout, branch: str, known: str) -> bool:
+    """Not if someone has committed to the branch, or has it checked out."""
+    ref = f"refs/heads/{branch}"
+    in_use = f"branch {ref}" in checkout.git.text("worktree", "list", "--porcelain").splitlines()
+    return bool(known) and not in_use and not _taken_over(checkout, ref, known)
 
 
 def _taken_over(checkout: Checkout, ref: str, known: str) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..git.command import Git
 from ..textfile import replace_text
+from ..written import remember
 from .host import PullRequest
 
 
@@ -31,6 +32,7 @@ class PlainHost:
         file = self._file(request.branch)
         if request.state == "open":
             replace_text(file, f"# {request.title}\n\n{request.body}\n")
+            remember(self._folder.parent, file)  # The state folder.
         else:
             file.unlink(missing_ok=True)
         return replace(request, url=str(file))

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from ....core.errors import UserError
 from ....core.settings import Settings
 from ....core.tasks.execution import ENDED, Chain
+from ....tools.git.entries import hidden_edits
 from ....tools.git.publish import withdraw
 from ....tools.git.workspace import Workspace
 from ....tools.git.worktree import remove_folder
@@ -66,7 +67,7 @@ def _own_work(place: Place, workspace: Workspace, known: str) -> str:
     """Beside the files, an agent or a person may have left a stash or a branch."""
     try:
         take_in_markdown(workspace.path / place.checkout.folder)
-        if workspace.snapshot(known) != known:
+        if workspace.snapshot(known) != known or hidden_edits(workspace.git, known):
             return "it has uncommitted work"
     except UserError as error:
         return f"what it holds is not known ({error})"
