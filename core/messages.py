@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from .entry import Entry
 from .errors import UsageError
 from .fix import Fix, by_path
+from .inert import inert
 from .wording import count, one_line
 
 _LISTED = 20
@@ -19,7 +20,7 @@ def subject(fixes: Sequence[Fix]) -> str:
     rules = list(dict.fromkeys(rule for fix in fixes for rule in fix.rules))
     paths = list(dict.fromkeys(path for fix in fixes for path in fix.paths))
     what = ", ".join(rules) if len(rules) <= 3 else count(sum(len(fix.findings) for fix in fixes), "finding")
-    return one_line(f"Fix {what} in {paths[0] if len(paths) == 1 else count(len(paths), 'file')}", 200)
+    return inert(one_line(f"Fix {what} in {paths[0] if len(paths) == 1 else count(len(paths), 'file')}", 200))
 
 
 def check_template(template: str) -> None:
@@ -39,7 +40,7 @@ def commit_message(run: str, fixes: Sequence[Fix], entries: Sequence[Entry], tem
     ]
     values = {
         "subject": subject(fixes),
-        "body": "\n".join(f"- {text}" for text in messages[:_LISTED]),
+        "body": "\n".join(f"- {inert(text)}" for text in messages[:_LISTED]),
         "rules": one_line(", ".join(dict.fromkeys(rule for fix in fixes for rule in fix.rules)), 200),
         "paths": one_line(", ".join(by_path(fixes)), 200),
         "count": str(len(entries)),
@@ -49,10 +50,12 @@ def commit_message(run: str, fixes: Sequence[Fix], entries: Sequence[Entry], tem
 
 
 def filled(template: str | None, values: Mapping[str, str], trailers: Sequence[str]) -> str:
+    """The subject and the body must be inert already, since they may hold references that are meant."""
+    values = {**values, **{name: inert(" ".join(values[name].split())) for name in ("rules", "paths")}}
     text = _BLANK.sub(lambda blank: values[blank[1]], (template or "{subject}\n\n{body}").replace("\\n", "\n"))
     return "\n".join([text.strip(), "", *trailers, ""])
 
 
 def _name(entry: Entry) -> str:
     finding = entry.finding
-    return one_line(f"{finding.key or entry.id} {finding.rule} {finding.path}:{entry.line}", 500)
+    return inert(one_line(f"{finding.key or entry.id} {finding.rule} {finding.path}:{entry.line}", 500))

@@ -1,7 +1,7 @@
 """Tells the bug's issue, on GitHub or in the tracker, how the work goes."""
 
 from ...core.errors import UserError
-from ...prompts import render
+from ...prompts import fenced, render
 from ...tools.hosting.github import LONGEST_BODY, Thread
 from ...tools.tracker.editing import editing, uuid_for
 from ...tools.tracker.feedback import add_feedback
@@ -42,7 +42,8 @@ def tell_tracker(desk: BugDesk) -> None:
         with opened(desk.session.checkout.project) as tracker, editing(tracker, "sonarremedy") as edit:
             edit.update(bug.tracked, {"status": status})
             if status in ("needs_review", "open"):
-                said = "\n\n".join([*(render("bug-step", step=step, link="") for step in bug.steps), bug.stopped])
+                stopped = bug.stopped and fenced(bug.stopped, "text")
+                said = "\n\n".join([*(render("bug-step", step=step, link="") for step in bug.steps), stopped])
                 add_feedback(
                     edit, bug.tracked, None, said, name=uuid_for(run.id, str(run.created), str(len(bug.steps)))
                 )

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ...core.errors import Blocked, Refused
+from ...core.inert import inert
 from ...core.messages import RUN_TRAILER, filled
-from ...core.tasks.bug import Destination, Phase, harmless
+from ...core.tasks.bug import Destination, Phase
 from ...core.tasks.task import Question, Stops
 from ...core.wording import one_line
 from ...prompts import render
@@ -44,7 +45,7 @@ def _commit(desk: BugDesk, as_user: bool) -> str:
     """What is pushed has the user's name and signature, and has passed their hooks."""
     bug, session = desk.task, desk.session
     run, worktree = session.run, session.worktree
-    changes = [(_message(desk, bug.subject, one_line(bug.agreed.root_cause, 2000)), bug.files)]
+    changes = [(_message(desk, bug.subject, inert(one_line(bug.agreed.root_cause, 2000))), bug.files)]
     if bug.marks:
         changes.append(
             (_message(desk, "test: mark old failures as expected", "\n".join(bug.filed.values())), bug.marks)
@@ -62,7 +63,7 @@ def _commit(desk: BugDesk, as_user: bool) -> str:
 
 def _message(desk: BugDesk, subject: str, body: str) -> str:
     run, paths = desk.session.run.id, ", ".join(desk.task.files)
-    values = {"subject": subject, "body": harmless(body), "rules": "", "paths": paths, "count": "1", "run": run}
+    values = {"subject": subject, "body": body, "rules": "", "paths": paths, "count": "1", "run": run}
     return filled(desk.session.settings.commit_message, values, [f"{RUN_TRAILER}: {run}"])
 
 
@@ -84,9 +85,10 @@ def _push(desk: BugDesk, where: Destination) -> None:
 
 def _open_request(desk: BugDesk, where: Destination) -> None:
     bug, session = desk.task, desk.session
-    body = render("bug-request", facts=fix_facts(desk), red=bug.red, issue=bug.issue_url)[:LONGEST_BODY]
+    facts = [(label, inert(text)) for label, text in fix_facts(desk)]
+    body = render("bug-request", facts=facts, red=inert(bug.red), issue=bug.issue_url)[:LONGEST_BODY]
     plain = PlainHost(session.checkout.git, {}, "", session.state.path / PULL_REQUESTS)
-    request = PullRequest(where.branch, bug.subject, harmless(body), number=bug.pull_request)
+    request = PullRequest(where.branch, bug.subject, body, number=bug.pull_request)
     saved = (desk.github if where.github else plain).save(request, where.base)
     bug.pull_request, bug.pull_request_url = saved.number, saved.url
 

@@ -4,6 +4,7 @@ from ...core.document import Document
 from ...core.errors import Refusal, Refused
 from ...core.fix import short_id
 from ...core.guards.testing import is_test_file
+from ...core.inert import inert
 from ...core.tasks.answers import Marking, Triage
 from ...core.tasks.bug import Phase
 from ...core.tasks.limits import only_adds_markers
@@ -83,7 +84,7 @@ async def _file_and_mark(desk: BugDesk, tests: list[str]) -> None:
     for test in (test for test in tests if test not in bug.filed):
         marker, title = f"<!-- sonarremedy:failing:{short_id(test)} -->", one_line(f"Failing test: {test}", 200)
         body = f"{code_span(test)} fails at {session.run.base}, with no change made."
-        bug.filed[test] = desk.github.file_issue(marker, title, body).html_url
+        bug.filed[test] = desk.github.file_issue(marker, inert(title), inert(body)).html_url
         desk.save()
     marks: dict[str, bytes] = {}
 

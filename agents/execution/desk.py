@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ...core.inert import inert
 from ...core.messages import RUN_TRAILER
-from ...core.tasks.bug import harmless
 from ...core.tasks.execution import Chain
 from ...core.tasks.trajectory import Move
 from ...core.wording import one_line
@@ -38,4 +38,4 @@ class ChainDesk(Desk[Chain]):
         chain, last = self.task, self.task.last
         subject = last.request if last.parent_execution_id else chain.title
         words = [f"{one_line(subject, 72)} ({chain.issue_id})", one_line(last.summary, 2000)]
-        return harmless("\n\n".join([*filter(None, words), f"{RUN_TRAILER}: {self.session.run.id}\n"]))
+        return "\n\n".join([*map(inert, filter(None, words)), f"{RUN_TRAILER}: {self.session.run.id}\n"])

@@ -8,6 +8,7 @@ from contextlib import suppress
 from ...core.fix import Fix
 from ...core.guards.suppressions import find_suppressions
 from ...core.identity import bare_rule
+from ...core.inert import BREAK
 from ...core.messages import FINDING_TRAILER
 from ...core.secrecy import without_secret_lines
 from ...tools.findings.placing import Unreadable
@@ -86,7 +87,7 @@ def _committed(session: Session) -> Iterator[tuple[str, str]]:
     layout = f"--format=%H%n%(trailers:key={FINDING_TRAILER},valueonly)"
     search = (f"--max-count={_COMMITS_READ}", "--fixed-strings", f"--grep={FINDING_TRAILER}: ")
     for item in session.checkout.git.paths("log", "-z", "--no-show-signature", layout, *search, session.run.base, "--"):
-        commit, *findings = item.strip().split("\n")
+        commit, *findings = item.replace(BREAK, "").strip().split("\n")
         if len(named := {bare_rule(rule) for each in findings for rule in each.split()[1:2]}) == 1:
             yield commit, named.pop()
 

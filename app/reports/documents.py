@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ...core.inert import inert
 from ...core.wording import one_line, printable
 from ...prompts import fenced
 from .phrases import GATE_HEADINGS, diff_lines, evidence_phrase, facts, gate_rows
@@ -18,7 +19,7 @@ _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$@#!]|(?<=\w):(?=//)")
 
 def markdown_text(value: object) -> str:
     """Text that stays text, in a table's cell too."""
-    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", one_line(str(value), 100_000))
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", inert(one_line(str(value), 100_000)))
 
 
 def _printable(value: object) -> object:

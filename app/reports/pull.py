@@ -7,6 +7,7 @@ from ...agents.pulls.bundles import By, topic_of
 from ...agents.session import Session
 from ...core.entry import Entry
 from ...core.fix import REACH_WORDS, Fix, by_path
+from ...core.inert import inert
 from ...core.secrecy import masked
 from ...core.wording import count, one_line
 from ...prompts import code_span
@@ -30,10 +31,10 @@ def pull_title(fixes: Sequence[Fix], by: By) -> str:
     topic, paths = topic_of(fixes, by), list(by_path(fixes))
     findings = count(sum(len(fix.findings) for fix in fixes), "finding")
     if by == "folder":
-        return one_line(f"Fix {findings} in {'the root folder' if topic == '.' else topic}", 200)
+        return inert(one_line(f"Fix {findings} in {'the root folder' if topic == '.' else topic}", 200))
     others = len({rule for fix in fixes for rule in fix.rules}) - 1
     rules = f"{topic} and {count(others, 'other rule')}" if others else topic
-    return one_line(f"Fix {rules} in {paths[0] if len(paths) == 1 else count(len(paths), 'file')}", 200)
+    return inert(one_line(f"Fix {rules} in {paths[0] if len(paths) == 1 else count(len(paths), 'file')}", 200))
 
 
 def why_left(entry: Entry) -> str:
@@ -71,7 +72,8 @@ def pull_body(session: Session, fixes: Sequence[Fix], left: Counter[str], confir
     parts.append(
         "Closing this unmerged dismisses its findings. Once you commit to its branch, SonarRemedy leaves it to you."
     )
-    return session.secrets.redact("\n\n".join(parts))
+    # A squash merge copies the body into a commit message, where a code span protects nothing.
+    return inert(session.secrets.redact("\n\n".join(parts)))
 
 
 def _rules(session: Session, entries: Sequence[Entry]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..inert import inert
 from ..wording import one_line
 from .answers import DesignReview, Diagnosis
 from .task import Task
@@ -12,7 +13,6 @@ LONGEST_REPORT = 65_536
 ISSUE_URL = re.compile(
     r"(?P<repository>https?://[\w.:-]+/[\w.-]+/[\w.-]+)/issues/(?P<number>[1-9]\d{0,9})/?(?:[?#]\S*)?", re.ASCII
 )
-_CLOSING = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=[\w./-]*#\d|https?://|GH-\d)", re.I)
 _LONGEST_SLUG = 40
 
 Phase = Literal[
@@ -89,14 +89,9 @@ class Bug(Task):
 
     @property
     def subject(self) -> str:
-        return harmless(f"fix: {one_line(self.title, 72)}") + (
+        return inert(f"fix: {one_line(self.title, 72)}") + (
             f" (#{self.issue})" if self.issue else f" ({self.tracked})" * bool(self.tracked)
         )
-
-
-def harmless(text: str) -> str:
-    """In a commit or a pull request, "fixes #7" would close an issue that nobody asked to close."""
-    return _CLOSING.sub("see ", text)
 
 
 def slug(title: str) -> str:

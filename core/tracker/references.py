@@ -10,12 +10,15 @@ from .rows import Relation
 REFERENCE = re.compile(
     r"\[\[@?(?P<id>[A-Za-z0-9][\w.-]{0,99})(?:\|(?P<text>[^\]\n]{0,500}))?\]\](?:\{ *(?:type: *)?(?P<type>[\w-]+) *\})?"
 )
-_CODE = re.compile(r"^(```|~~~).*?^\1|`[^`\n]+`", re.DOTALL | re.MULTILINE)
+_CODE = re.compile(
+    r"^ {0,3}(?:(`{3,})[^`\n]*\n.*?^ {0,3}\1`*|(~{3,}).*?^ {0,3}\2~*)[ \t\r]*$|(?<!`)(`++)[^\n]+?(?<!`)\3(?!`)",
+    re.DOTALL | re.MULTILINE,
+)
 
 
 def references_in(content: str) -> set[tuple[str, Relation]]:
     """Those in code are only examples."""
-    found = REFERENCE.finditer(_CODE.sub("", content)) if "[[" in content else ()
+    found = REFERENCE.finditer(_CODE.sub("\n", content)) if "[[" in content else ()
     return {(e["id"], cast(Relation, e["type"]) if e["type"] in get_args(Relation) else "references") for e in found}
 
 

@@ -99,6 +99,6 @@ def test_another_host_gets_the_branch_and_the_text_is_saved(case, remote):
     done = case.through(report="Crash, and it fixes #7")
     assert (
         done["status"] == "done"
-        and remote.git("log", "-1", "--format=%s", done["branch"]) == "fix: Crash, and it see #7"
+        and remote.git("log", "-1", "--format=%s", done["branch"]) == "fix: Crash, and it fixes #\u200b7"
     )
     assert "ZeroDivisionError" in case.project.read(done["pull_request"])
