@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast, get_args
 
-import yaml
-
 from ...core.errors import UserError
 from ...core.tracker.fields import checked
 from ...core.tracker.rows import ID, USUAL_PRIORITY, Kind, Relation, Row, listed
-from ..frontmatter import read_front_matter
+from ..frontmatter import as_yaml, edited_front_matter, read_front_matter
 
 _LARGEST = 8 * 2**20
 _SAID: dict[Kind, tuple[str, ...]] = {
@@ -78,7 +76,27 @@ def _edges(value: Any, name: str) -> list[Row]:
     return [{"to": e["to_id"], "type": e["relationship_type"]} for e in edges if e.get("from_id", name) == name]
 
 
-def page_text(kind: Kind, row: Row, others: Row) -> str:
+def page_text(kind: Kind, row: Row) -> str:
+    fields = {key: value for key, value in _front_matter(kind, row).items() if value is not None}
+    return f"---\n{as_yaml(fields)}---\n{sheet_of(kind, row)['content']}\n"
+
+
+def updated_text(kind: Kind, row: Row, file: Path, page: Page) -> str:
+    """Only what says something else than the row is written anew."""
+    sheet, typed = sheet_of(kind, row), {key.lower(): value for key, value in read_front_matter(file)[0].items()}
+
+    def stands(key: str, value: object) -> bool:
+        if key not in typed:
+            return value is None
+        return page.sheet[key] == sheet[key] if key in sheet else typed[key] == value
+
+    changes = {key: value for key, value in _front_matter(kind, row).items() if not stands(key, value)}
+    body = None if page.sheet["content"] == sheet["content"] else f"{sheet['content']}\n"
+    return edited_front_matter(file, changes, body)
+
+
+def _front_matter(kind: Kind, row: Row) -> Row:
+    """The keys that the tracker owns. None is for those that are left out."""
     sheet = sheet_of(kind, row)
     edges = [
         {
@@ -96,7 +114,6 @@ def page_text(kind: Kind, row: Row, others: Row) -> str:
         "priority": sheet["priority"],
         "created_at": row.get("created_at"),
     }
-    rest = {key: sheet.get(key) for key in ("parent_id", "tags", "status", "assignee")}
+    rest = {key: sheet.get(key) for key in _SAID[kind] if key not in head}
     rest |= {"closed_at": row.get("closed_at"), "relationships": edges}
-    fields = head | {key: value for key, value in rest.items() if value} | others
-    return f"---\n{yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=1000)}---\n{sheet['content']}\n"
+    return head | {key: value or None for key, value in rest.items()}

@@ -15,7 +15,7 @@ from ..git.command import Git
 from .agreement import Agreed, Agreement
 from .editing import Edit, uuid_for
 from .folder import TrackerFolder, stamp_of
-from .markdown import Page, page_text, read_page, sheet_of
+from .markdown import Page, page_text, read_page, sheet_of, updated_text
 from .reading import Tracker
 from .writing import locked, replace_file
 
@@ -215,8 +215,11 @@ class _Pass:
             return
         page = found and self._read(found).page
         if not page or (page.name, page.sheet) != (name, sheet_of(kind, row)):
-            text = page_text(kind, row, page.others if page else {})
-            text = text.replace("\n", "\r\n") if page and b"\r\n" in file.read_bytes() else text
+            try:
+                text = updated_text(kind, row, file, page) if page else page_text(kind, row)
+            except UserError as error:
+                self._result.errors.append(str(error))
+                return
             replace_file(self._folder, file, text.encode(errors="replace"), durable=False)
             self._result.written.append(path)
         self._agreement.record(Agreed(path, stamp_of(file), digest), row)

@@ -134,3 +134,64 @@ def test_a_watch_takes_edits_in_and_outlives_a_fault(tracked):
             assert any("took in" in line for line in watch.stdout) and "Mended" in tracked.read(ISSUES)
         finally:
             watch.kill()
+
+
+THEIRS = """# Mine
+draft: True   # for the site
+weight: 1.10
+due: 2026-13-01
+empty: ~
+"quoted": 'no'
+nested:
+    - &one {a: 1}
+
+    - *one
+poem: |
+  one # two
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_sync_changes_only_its_own_values(tracked, newline):
+    ours = "Title: 'Work'  # short\npriority: P1\nassignee: ana # for now\ntags:\n  - b # why\n  - a\n\n"
+    file, body = tracked.root / ".sudocode/issues/note.md", "\nText.  \n\n"
+    tracked.write(
+        {".sudocode/issues/note.md": f"---\n{ours}{THEIRS}---\n{body}".replace("\n", newline).encode("utf-8-sig")}
+    )
+    [name] = tracked.json("sync")["imported"]
+    assert file.read_bytes().startswith(f"---\n{ours}{THEIRS}id: {name}\n".replace("\n", newline).encode("utf-8-sig"))
+    tracked.json("issue update", name, "--title", "More #2", "--tags", "c", "--assignee", "")
+    text = file.read_text("utf-8-sig")
+    assert text.startswith(f"---\nTitle: 'More #2'  # short\npriority: P1\n# for now\n# why\ntags:\n  - c\n\n{THEIRS}")
+    assert text.endswith(f"---\n{body}") and not any(tracked.json("sync").values())
+
+
+@pytest.mark.parametrize(
+    ("typed", "title"),
+    [
+        ("Crash from #42 on login", "Crash from #42 on login"),
+        ('#42: "it" fails # ask Bo', '#42: "it" fails'),
+        ("Port to C# # later", "Port to C#"),
+        ("'Quoted #1' #note", "Quoted #1"),
+    ],
+)
+def test_a_hash_in_a_title_is_text_and_a_comment_stays(tracked, typed, title):
+    tracked.write({".sudocode/issues/note.md": f"---\ntitle: {typed}\n---\n"})
+    tracked.json("sync")
+    [name] = ready(tracked)
+    assert shown(tracked, name)["title"] == title
+    assert typed.rpartition("#")[2] in tracked.read(".sudocode/issues/note.md")
+
+
+@pytest.mark.parametrize(
+    "head", ["title: Work\nid:\ntags: [a]", "  title: >\n    Work\n\n  x: 1", "# only a comment", "{title: Work}"]
+)
+def test_front_matter_of_any_shape_is_updated_or_left(tracked, head):
+    tracked.write({".sudocode/issues/note.md": (text := f"---\n{head}\n---\nText\n")})
+    if head.startswith("{"):
+        assert "cannot be updated" in tracked.cli("sync").out and tracked.read(".sudocode/issues/note.md") == text
+    else:
+        tracked.json("sync")
+        [name] = ready(tracked)
+        tracked.json("issue update", name, "--title", "New", "--tags", "x")
+        assert "title: New\n" in tracked.read(".sudocode/issues/note.md") and not any(tracked.json("sync").values())
