@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..core.document import Document
@@ -18,6 +19,7 @@ from ..core.identity import line_of, match, pinned
 from ..tools.findings.analyzer import Scan, in_git_form
 from ..tools.findings.placing import Placer
 from ..tools.findings.reports import read_reports
+from ..tools.findings.vouching import vouch
 from ..tools.git.attributes import unfit_files
 from .dismissals import recall_dismissals
 from .scope import apply_scope
@@ -59,7 +61,16 @@ def _read_exports(session: Session) -> list[Finding]:
     report = read_reports([Path(path) for path in session.settings.export])
     for text in report.notes:
         session.note(text)
-    return Placer(session.revision, session.roots, session.run.folder).place(report.findings)
+    offered = [bool(each.fix) for each in report.findings]
+    placer = Placer(session.revision, session.roots, session.run.folder)
+    findings = placer.place(report.findings, vouch=partial(vouch, session.checkout.git, session.revision))
+    dropped = sum(had and not (each.own_fix or each.unplaced) for had, each in zip(offered, findings, strict=True))
+    if dropped and not session.analyzers:
+        session.note(
+            f"Nothing shows that {dropped:,} of the report's fixes were made for the code as it is now, so their "
+            "findings are treated as having none. Add --analyzer for fresh fixes."
+        )
+    return findings
 
 
 async def take_in(session: Session, exported: list[Finding]) -> None:

@@ -11,6 +11,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from ..core.errors import UserError
 from ..core.wording import one_line
 
+_LARGEST_TEMPLATE = 2**20
+
 
 def fenced(code: str, language: str = "") -> str:
     """A code block that nothing inside it can end."""
@@ -49,6 +51,8 @@ def own_template(file: Path) -> Callable[[Mapping[str, object]], str] | None:
         return None
     if file.is_symlink():
         raise UserError(f"{file} is a link, which could lead to any file. Put the template itself there.")
+    if file.stat().st_size > _LARGEST_TEMPLATE:
+        raise UserError(f"The template {file} is over the limit of {_LARGEST_TEMPLATE >> 20} MB. Shorten it.")
     sandbox = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     compiled = cache(lambda: _with_filters(sandbox).from_string(file.read_text(encoding="utf-8-sig")))
 

@@ -16,6 +16,8 @@ from ..core.frontmatter import FRONT_MATTER
 from ..core.rule import Aspect, Rule
 from .rule_ids import canonical
 
+_LARGEST = 8 * 2**20
+
 
 def _words(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -94,6 +96,8 @@ class Skill:
 
 def read_skill(file: Path) -> Skill:
     try:
+        if file.stat().st_size > _LARGEST:
+            raise _malformed(file, f"it is over the limit of {_LARGEST >> 20} MB")
         parts = FRONT_MATTER.match(file.read_text(encoding="utf-8-sig"))
         if parts is None:
             raise _malformed(file, "it must start with YAML front matter between two lines of ---")

@@ -16,6 +16,7 @@ from .checks_file import REPLACED_BY_A_FILE, Binding, commands_in, read_checks_f
 from .git.checkout import Checkout
 from .projects import project_for, projects_file
 from .queue.folder import OWN_FOLDER
+from .textfile import read_limited
 
 FORMAT = 1
 FORMAT_KEY = "format_version"
@@ -109,7 +110,7 @@ def read_config(file: Path) -> dict[str, Any]:
     if not file.is_file():
         return {}
     try:
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(read_limited(file).decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise UserError(f"{file} is not UTF-8. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 from ..core.errors import UserError
 from ..core.formats import without_format
 from ..core.settings import first_problem
+from .textfile import read_limited
 
 FORMAT = 1
 Content = TypeVar("Content", bound=BaseModel)
@@ -23,7 +24,7 @@ Content = TypeVar("Content", bound=BaseModel)
 def read_json(file: Path, model: type[Content]) -> Content:
     """A missing file is an empty one."""
     try:
-        table: Any = json.loads(file.read_text(encoding="utf-8-sig"), object_pairs_hook=_without_repeats)
+        table: Any = json.loads(read_limited(file).decode("utf-8-sig"), object_pairs_hook=_without_repeats)
     except FileNotFoundError:
         return model()
     except UnicodeDecodeError:

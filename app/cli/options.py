@@ -77,7 +77,9 @@ def with_execute(words: list[str], *more: str) -> str:
 def typed_or_piped(text: str | None) -> str | None:
     if text != "-":
         return text
+    if len(piped := sys.stdin.buffer.read(_LARGEST_INPUT + 1)) > _LARGEST_INPUT:
+        raise UsageError(f"The input is over the limit of {_LARGEST_INPUT >> 20} MB. Shorten it.")
     try:
-        return sys.stdin.buffer.read(_LARGEST_INPUT).decode("utf-8-sig")
+        return piped.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UsageError("The input is not UTF-8. Send it as UTF-8.") from None

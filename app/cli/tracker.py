@@ -11,6 +11,8 @@ from typer import Argument, Option
 from ...core.errors import UsageError
 from ...core.tracker.rows import Kind, Relation, Row
 from ...core.wording import comma_separated
+from ...tools.textfile import read_limited
+from ...tools.tracker.folder import LARGEST_ROWS
 from .options import Json, Repo, typed_or_piped
 
 Name = Annotated[str, Argument(metavar="ID", help="Its id.")]
@@ -228,7 +230,8 @@ def merge_driver(base: Path, ours: Path, theirs: Path) -> None:
     """For git. It leaves the result in the second file."""
     from ...tools.tracker.gitting import merged
 
-    content, conflicts = merged(base.read_bytes(), ours.read_bytes(), theirs.read_bytes(), "version of the JSONL")
+    old, mine, other = (read_limited(file, LARGEST_ROWS) for file in (base, ours, theirs))
+    content, conflicts = merged(old, mine, other, "version of the JSONL")
     ours.write_bytes(content)
     for name in conflicts:
         print(f"Both sides changed the same text in {name}. Both versions are kept in it, for you.", file=sys.stderr)

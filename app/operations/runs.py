@@ -12,6 +12,7 @@ from ...core.errors import UsageError, UserError
 from ...core.fix import short_id
 from ...core.run import Run, RunKind, branch_of
 from ...core.settings import Settings
+from ...tools.findings.reports import report_bytes
 from ...tools.queue.database import Database
 from ...tools.queue.store import EVERY_KIND, Store, runs
 from .place import Place
@@ -26,8 +27,7 @@ def source_key(settings: Settings) -> str:
 
 def _digest(path: str) -> str:
     try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.sha256(report_bytes(Path(path))).hexdigest()
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}. Give --export a saved report.") from None
 

@@ -1,6 +1,7 @@
 """Runs the analyzers in the worktree and reads what they report."""
 
 import asyncio
+import os
 import re
 import shutil
 import tempfile
@@ -14,12 +15,15 @@ from ruff import find_ruff_bin
 from ...core.check import Check
 from ...core.errors import UserError
 from ...core.finding import Finding, TextEdit
+from ...core.syntax.languages import language_of
 from ..git.revision import Revision
 from ..git.worktree import Worktree
 from ..runners.commands import Command, parse_command
 from ..runners.shell import LONGEST_FILE_LIST, Shell
+from .crashes import around_crashes
 from .placing import Placer
-from .reports import MAX_BYTES, Report, parse_report
+from .reported import Reported
+from .reports import MAX_BYTES, Report, parse_report, report_bytes
 
 BUNDLED_RUFF = "ruff check --no-cache --force-exclude --output-format json {files}"
 
@@ -28,6 +32,10 @@ class AnalyzerFailed(UserError):
     def __init__(self, summary: str, output: str = "") -> None:
         super().__init__(summary)
         self.output = output
+
+
+class NoReport(AnalyzerFailed):
+    """It ended by itself, with no report that can be read."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +76,18 @@ class Analyzers:
             takes_files = narrow and "{files}" in command.arguments
             skipped = (bool(edited) and not own) or (takes_files and not chosen)
             whole = whole and not (skipped or takes_files)
-            if not skipped:
-                output += await self._run(
-                    command, place.folder, chosen if narrow else ["."], by_folder[place.folder], written
-                )
+            if skipped:
+                continue
+            found = by_folder[place.folder]
+            try:
+                output += await self._run(command, place.folder, chosen if narrow else ["."], found, written)
+            except NoReport:
+                if narrow or "{files}" not in command.arguments:
+                    raise
+                paths = [path for path in {*revision.paths, *edited} if place.applies_to(path, project)]
+                if not await self._run_around_crashes(command, place.folder, paths, files, found):
+                    raise
+                whole = False
         for each in by_folder.values():
             report.extend(each)
         if whole and (missing := sorted(set(expected) - set(written))):
@@ -87,13 +103,44 @@ class Analyzers:
             unparsed += placer.place(each.unparsed, fresh=True)
         return Scan(findings, unparsed, report.notes, written, whole)
 
+    async def _run_around_crashes(
+        self, command: Command, below: str, paths: list[str], edited: list[str], report: Report
+    ) -> bool:
+        """Scans in parts, and lists the files that crash it as unparsed. False if no unedited file is to blame."""
+
+        async def scans(files: list[str]) -> bool:
+            part = Report()
+            try:
+                await self._run(command, below, files, part, [])
+            except NoReport:
+                return False
+            report.extend(part)
+            return True
+
+        files = self._shell.arguments_for([path for path in paths if language_of(path)], below)
+        files = [
+            file
+            for file in files
+            if not file.startswith("..") and (file.endswith((".py", ".pyi")) or not _is_ruff(command))
+        ]
+        crashing = await around_crashes(files, scans, LONGEST_FILE_LIST)
+        if not crashing or not set(crashing).isdisjoint(edited):
+            return False
+        report.unparsed += [Reported("", "it crashes the analyzer", PurePath(file).as_posix()) for file in crashing]
+        report.notes += [f"`{command.text}` crashes on {file}, which is left out." for file in crashing]
+        return True
+
     async def _run(self, command: Command, below: str, files: list[str], report: Report, written: list[str]) -> str:
         for old in self._report_files():
             old.unlink()
         with tempfile.TemporaryFile() as stdout:
             finished = await self._shell.run(command, {"{files}": files}, stdout=stdout, below=below)
+            if stdout.seek(0, os.SEEK_END) > MAX_BYTES:
+                raise AnalyzerFailed(
+                    f"The output of `{command.text}` is over the limit of {MAX_BYTES >> 20} MB. Narrow it."
+                )
             stdout.seek(0)
-            printed = stdout.read(MAX_BYTES + 1)
+            printed = stdout.read()
         output = self._shell.cleaned(printed[-20_000:].decode(errors="replace")) + finished.output
         said = f"The analyzer `{command.text}` {finished.ending}"
         if finished.code is None:
@@ -102,16 +149,15 @@ class Analyzers:
         if not sources and (not printed.strip() or (self._outputs and not printed.lstrip().startswith((b"{", b"[")))):
             wanted = " or ".join(self._outputs) or "a report on standard output (see --analyzer-output)"
             last = replace(finished, output=output).last_line
-            raise AnalyzerFailed(f"{said} without writing {wanted}, which is no clean scan. It said: {last}", output)
+            raise NoReport(f"{said} without writing {wanted}, which is no clean scan. It said: {last}", output)
         try:
             for name, file in sources.items():
-                with file.open("rb") as stream:
-                    report.extend(await asyncio.to_thread(parse_report, stream.read(MAX_BYTES + 1), name))
+                report.extend(await asyncio.to_thread(parse_report, report_bytes(file), name))
                 file.unlink()
             if not sources:
                 report.extend(await asyncio.to_thread(parse_report, printed, f"the output of `{command.text}`"))
         except UserError as error:
-            raise AnalyzerFailed(str(error), output) from None
+            raise NoReport(str(error), output) from None
         written += sources
         return output
 

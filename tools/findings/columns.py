@@ -7,8 +7,10 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from ...core.finding import OwnFix, Span, TextEdit
-from .reported import Offsets, Region, Replacement, ReportedFix, Unit
+from . import eslint, ruff
+from .reported import Offsets, Region, Replacement, Reported, ReportedFix, Unit
 
+_EXACT_TOOLS = (ruff.TOOL, eslint.TOOL)
 _JAVASCRIPT_LINE_END = re.compile(rb"\r\n|[\r\n]|\xe2\x80[\xa8\xa9]")
 
 
@@ -81,19 +83,31 @@ class Text:
             return Span(line, end_line)
         return Span(line, end_line, start, end)
 
-    def quotes(self, snippet: str, region: Region, unit: Unit) -> bool:
-        """Whether a snippet is exactly the region's text, or its whole lines."""
-        choices = (self._bounds(region, unit), self._bounds(Region(region.line, region.end_line), unit))
+    def quoted(self, snippet: str, region: Region, unit: Unit) -> tuple[int, int] | None:
+        """The offsets of a snippet that is exactly the region's whole lines, or its text."""
         wanted = snippet.encode().rstrip().splitlines()
-        return any(bounds and self.body[bounds[0] : bounds[1]].rstrip().splitlines() == wanted for bounds in choices)
+        lines = Region(region.line, region.end_line + 1, 0, 0)
+        for bounds in (self._bounds(lines, unit), self._bounds(region, unit)) if wanted else ():
+            if bounds and self.body[bounds[0] : bounds[1]].rstrip().splitlines() == wanted:
+                return bounds
+        return None
 
-    def own_fix(self, fix: ReportedFix, unit: Unit, fresh: bool) -> OwnFix | None:
+    def own_fix(self, item: Reported, region: Region | None, fresh: bool) -> OwnFix | None:
         """None unless every edit is known to land on the text that the analyzer meant."""
-        if not fresh and fix.source is not None and fix.source != self._decoded:
+        if not (fix := item.fix):
+            return None
+        if (shown := [(0, len(self.body))] if fresh else self._known_text(item, fix, region)) is None:
             return None
         edits: list[TextEdit] = []
         for replacement in fix.replacements:
-            edit = self._edit(replacement, unit)
+            edit = self._edit(replacement, item.unit)
+            if edit is None or not (replacement.old or any(a <= edit.start and edit.end <= b for a, b in shown)):
+                return None
+            inner = self._without_surroundings(edit)
+            if fix.whole_lines:
+                edit = inner
+            elif inner and item.tool not in _EXACT_TOOLS and edit.text.strip() != inner.text.strip():
+                return None  # It repeats the rest of its line, and the tool may mean either reading.
             if edit is None:
                 return None
             edits.append(edit)
@@ -101,6 +115,33 @@ class Text:
         if any(first.end > second.start for first, second in pairwise(edits)):
             return None
         return OwnFix(tuple(edits), fix.safe)
+
+    def _known_text(self, item: Reported, fix: ReportedFix, region: Region | None) -> list[tuple[int, int]] | None:
+        """The ranges that are known to be as a saved report saw them. None if the report shows a change."""
+        if fix.source is not None:
+            return [(0, len(self.body))] if fix.source == self._decoded else None
+        flagged = region and self.quoted(item.snippet, region, item.unit)
+        if region and item.snippet.strip() and not flagged:
+            return None
+        if fix.current:
+            return [(0, len(self.body))]
+        around = None
+        if context := item.context:
+            last = context.line + len(context.text.encode().splitlines()) - 1
+            around = self.quoted(context.text, Region(context.line, last), item.unit)
+        return [each for each in (flagged, around) if each]
+
+    def _without_surroundings(self, edit: TextEdit) -> TextEdit | None:
+        """None unless the new text starts and ends as the lines around the deleted text do."""
+        first, last = (min(bisect_right(self._starts, at), len(self.lines)) - 1 for at in (edit.start, edit.end))
+        if first < 0:
+            return None
+        before = self.body[self._starts[first] : edit.start]
+        after = self.lines[last][edit.end - self._starts[last] :]
+        text = edit.text.removesuffix(b"\r")
+        if not text.startswith(before) or not text[len(before) :].endswith(after):
+            return None
+        return TextEdit(edit.start, edit.end, text[len(before) : len(text) - len(after)])
 
     def _edit(self, replacement: Replacement, unit: Unit) -> TextEdit | None:
         where, content, old = replacement

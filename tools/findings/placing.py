@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -18,6 +18,10 @@ from .reported import Region, Reported
 NO_LOCATION = "the report names no file for it"
 PAST_THE_END = "its line is not in the file, which may have changed since the scan"
 _INSIDE_A_WORD = re.compile(rb"\w\w")
+
+
+Vouch = Callable[[Mapping[str, list[Reported]]], None]
+"""Is given the findings of each file that has fixes, and marks the fixes that are current."""
 
 
 class Unreadable(Exception):
@@ -44,7 +48,7 @@ class Placer:
         self._roots = roots
         self._folder = folder
 
-    def place(self, reported: Iterable[Reported], fresh: bool = False) -> list[Finding]:
+    def place(self, reported: Iterable[Reported], fresh: bool = False, vouch: Vouch | None = None) -> list[Finding]:
         """One finding for each, in order. A `fresh` report was made from exactly this tree."""
         claimed = list(reported)
         placed: dict[int, Finding] = {}
@@ -60,6 +64,12 @@ class Placer:
                 placed.update((index, _unplaced(claimed[index], claim.path, path.reason)) for index in claims[claim])
             else:
                 scans[path, claim.tool] += claims[claim]
+        if vouch:
+            fixable: defaultdict[str, list[Reported]] = defaultdict(list)
+            for (path, _), indexes in scans.items():
+                if any(claimed[index].fix for index in indexes):
+                    fixable[path] += [claimed[index] for index in indexes]
+            vouch(fixable)
         for (path, _), indexes in scans.items():
             placed.update(zip(indexes, self._place_in(path, [claimed[index] for index in indexes], fresh), strict=True))
         return [placed[index] for index in range(len(claimed))]
@@ -89,11 +99,7 @@ def _placed(item: Reported, path: str, text: Text, region: Region | None, shift:
         return _unplaced(item, path, PAST_THE_END)
     others = (text.region(where, item.unit) for where in item.related)
     related = tuple(filter(None, (_span(text, item, other, shift) for other in others if other)))
-    own_fix = None
-    if item.fix and not shift:
-        is_vouched_for = fresh or item.fix.source is not None or not item.snippet or region is None
-        if is_vouched_for or (region and text.quotes(item.snippet, region, item.unit)):
-            own_fix = text.own_fix(item.fix, item.unit, fresh)
+    own_fix = None if shift else text.own_fix(item, region, fresh)
     return _finding(item, path, span, related, own_fix, "")
 
 

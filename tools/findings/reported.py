@@ -38,6 +38,14 @@ class ReportedFix(NamedTuple):
     safe: bool = True
     source: str | None = None
     """The whole file as it was scanned, if the report holds it."""
+    sha256: str = ""
+    """Of the file as it was scanned."""
+    commit: str = ""
+    """The one that was scanned."""
+    current: bool = False
+    """It is known to be made for the file as it is now."""
+    whole_lines: bool = False
+    """Its new text is the lines as they are to be, though it deletes only a part of them."""
 
 
 class Snippet(NamedTuple):

@@ -7,18 +7,22 @@ from hashlib import sha256
 from pathlib import Path
 
 from ...core.errors import UserError
+from ..textfile import read_limited
 from . import eslint, fetched, ruff, sarif
 from .fields import SAVE_AGAIN, SAVE_DEEPER, Json, Malformed, as_list, as_object, entries, is_cut_off, one_line, text
 from .reported import Report
 from .sonar_export import LISTS, Export
 from .sonar_issue import is_issue, revived
 
-__all__ = ["MAX_BYTES", "SAFE_NESTING", "Report", "parse_report", "read_reports"]
+__all__ = ["MAX_BYTES", "SAFE_NESTING", "Report", "parse_report", "read_reports", "report_bytes"]
 
 MAX_BYTES = 512 * 2**20
 SAFE_NESTING = 200
 """The JSON library sets the real limit, which depends on the Python version and is higher."""
 
+_SPLIT = "Split it into several reports."
+_ALWAYS_READ, _BYTES_A_BRACKET = 10**6, 8
+"""An object takes a hundred bytes or so of memory, however short its text. Real reports have far more text for each."""
 _FORMATS = "Give SARIF 2.1.0, a saved Sonar issue or hotspot search, or the JSON output of Ruff or ESLint."
 _BETWEEN_DOCUMENTS = re.compile(r"[\s,\ufeff]*")
 
@@ -35,8 +39,7 @@ def read_reports(paths: Sequence[Path]) -> Report:
     seen: set[bytes] = set()
     for path in paths:
         try:
-            _check_size(path.stat().st_size, str(path))
-            data = path.read_bytes()
+            data = report_bytes(path)
         except OSError as error:
             raise UserError(f"Cannot read {path}: {error.strerror}. Give the path of a report file.") from None
         if (digest := sha256(data).digest()) not in seen:
@@ -45,11 +48,15 @@ def read_reports(paths: Sequence[Path]) -> Report:
     return reader.finish()
 
 
-def _check_size(size: int, name: str) -> None:
-    if size > MAX_BYTES:
-        raise UserError(
-            f"Cannot read {name}: it is over the limit of {MAX_BYTES >> 20} MB. Split it into several reports."
-        )
+def report_bytes(path: Path) -> bytes:
+    return read_limited(path, MAX_BYTES, _SPLIT)
+
+
+def _check_size(data: bytes) -> None:
+    if len(data) > MAX_BYTES:
+        raise Malformed(f"it is over the limit of {MAX_BYTES >> 20} MB. {_SPLIT}")
+    if (opened := data.count(b"{") + data.count(b"[")) > max(_ALWAYS_READ, len(data) // _BYTES_A_BRACKET):
+        raise Malformed(f"it holds {opened:,} objects and lists with next to nothing in them. {_FORMATS}")
 
 
 class _Reader:
@@ -62,12 +69,14 @@ class _Reader:
         return self.report
 
     def read(self, data: bytes, name: str) -> None:
-        _check_size(len(data), name)
         try:
+            _check_size(data)
             for document in _documents(data):
                 self._read_value(document)
         except Malformed as error:
             raise UserError(f"Cannot read {name}: {error}") from None
+        except MemoryError:
+            raise UserError(f"Cannot read {name}: it does not fit in the memory that is free. {_SPLIT}") from None
         except RecursionError:
             cause = f"it is nested too deeply ({SAFE_NESTING} levels always work)"
             raise UserError(f"Cannot read {name}: {cause}. {SAVE_AGAIN}") from None

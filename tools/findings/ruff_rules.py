@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 from functools import cache
+from typing import Any
 
 from ruff import find_ruff_bin
 
@@ -11,7 +12,17 @@ _WHY = re.compile(r"^## Why is this bad\?\n(.*?)(?:\n\n|\Z)", re.DOTALL | re.MUL
 
 
 @cache
-def ruff_reasons() -> dict[str, str]:
+def _rules() -> list[dict[str, Any]]:
     done = subprocess.run([find_ruff_bin(), "rule", "--all", "--isolated", "--output-format=json"], capture_output=True)
-    found = ((rule["code"], _WHY.search(rule.get("explanation") or "")) for rule in json.loads(done.stdout or "[]"))
+    return json.loads(done.stdout or "[]")
+
+
+def ruff_codes() -> set[str]:
+    """Those that may be selected."""
+    return {rule["code"] for rule in _rules() if "Removed" not in rule.get("status", ())}
+
+
+@cache
+def ruff_reasons() -> dict[str, str]:
+    found = ((rule["code"], _WHY.search(rule.get("explanation") or "")) for rule in _rules())
     return {code: why[1] for code, why in found if why}

@@ -1,5 +1,7 @@
 """SARIF 2.1.0."""
 
+import re
+
 from . import eslint, ruff
 from .fields import SAVE_AGAIN, Json, Malformed, child, children, one_line, text
 from .reported import Report, Reported, ReportedFix, Unit
@@ -9,6 +11,8 @@ from .traits import classify, severity_of_level, severity_of_score, without_secr
 
 _NOT_PROBLEMS = ("pass", "notApplicable", "informational")
 _STATICCHECK = "Staticcheck"
+_COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
+_SEMGREP = ("semgrep", "opengrep")
 _COLUMN_KINDS: dict[str, Unit] = {"utf16CodeUnits": "utf16", "unicodeCodePoints": "codepoints"}
 _TOOL_UNITS: dict[str, Unit] = {
     ruff.TOOL: "codepoints",
@@ -46,7 +50,11 @@ class _Run:
         self.locations = Locations(run)
         self.tool = self.rules.tool
         self.name = one_line(self.tool, 60) or "the analyzer"
-        self.unit: Unit = _COLUMN_KINDS.get(text(run, "columnKind")) or _TOOL_UNITS.get(self.tool, "unstated")
+        self.is_semgrep = self.tool.lower().startswith(_SEMGREP)
+        usual: Unit = "bytes" if self.is_semgrep else _TOOL_UNITS.get(self.tool, "unstated")
+        self.unit: Unit = _COLUMN_KINDS.get(text(run, "columnKind")) or usual
+        commits = [text(each, "revisionId") for each in children(run, "versionControlProvenance")]
+        self.commit = commits[0] if len(commits) == 1 and _COMMIT.fullmatch(commits[0]) else ""
 
     def read(self, report: Report) -> None:
         # Staticcheck leaves an empty list out.
@@ -129,7 +137,13 @@ class _Run:
         for fix in children(result, "fixes"):
             if replacements := self.locations.replacements(fix, artifact):
                 # Ruff's SARIF includes its unsafe fixes, unmarked.
-                finding.fix = ReportedFix(replacements, safe=self.tool != ruff.TOOL)
+                finding.fix = ReportedFix(
+                    replacements,
+                    safe=self.tool != ruff.TOOL,
+                    sha256=self.locations.digests.get(artifact.path, ""),
+                    commit=self.commit,
+                    whole_lines=self.is_semgrep,
+                )
                 break
         report.findings.append(finding)
 

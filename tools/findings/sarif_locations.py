@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64decode
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -40,6 +40,12 @@ class Locations:
                 return Artifact(path, folder)
             path, base_id = f"{folder.rstrip('/')}/{path}" if folder else path, text(base, "uriBaseId")
         return Artifact(path)
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """The SHA-256 of each scanned file that has one, by path."""
+        hashed = [(each, digest) for each in self._artifacts if (digest := text(child(each, "hashes"), "sha-256"))]
+        return {self.artifact(child(each, "location")).path: digest for each, digest in hashed}
 
     def related(self, result: Json, artifact: Artifact, primary: Region | Offsets | None) -> list[Region | Offsets]:
         """The result's other places in the same file."""

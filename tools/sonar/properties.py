@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import UserError
+from ..textfile import read_limited
 
 FILE_NAME = "sonar-project.properties"
 _ENTRY = re.compile(r"((?:\\.|[^\\=: \t\f])*)[ \t\f]*[=:]?[ \t\f]*(.*)", re.DOTALL)
@@ -58,7 +59,7 @@ def _filled(value: str, values: dict[str, str]) -> str:
 
 def read_properties(path: Path) -> dict[str, str]:
     try:
-        content = path.read_text(encoding="utf-8-sig", errors="replace")
+        content = re.sub(r"\r\n?", "\n", read_limited(path).decode("utf-8-sig", "replace"))
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     if "\0" in content:

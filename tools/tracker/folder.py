@@ -6,7 +6,9 @@ from typing import Any, cast
 
 from ...core.errors import Unknown, UserError
 from ...core.tracker.rows import Kind
+from ..textfile import read_limited
 
+LARGEST_ROWS = 512 * 2**20
 NAME = ".sudocode"
 SHARED_CONFIG, LOCAL_CONFIG = "config.json", "config.local.json"
 
@@ -54,7 +56,7 @@ class TrackerFolder:
     def config(self, name: str) -> dict[str, Any]:
         file = self.inside(self.path / name)
         try:
-            table: object = json.loads(file.read_bytes().strip() or "{}") if file.exists() else dict[str, Any]()
+            table: object = json.loads(read_limited(file).strip() or "{}") if file.exists() else dict[str, Any]()
         except (ValueError, RecursionError) as error:
             raise UserError(f"{file} is not valid JSON: {error}. Mend it.") from None
         if not isinstance(table, dict):
@@ -79,4 +81,4 @@ def stamp_of(file: Path) -> str:
 
 
 def content_of(file: Path) -> bytes:
-    return file.read_bytes() if file.exists() else b""
+    return read_limited(file, LARGEST_ROWS, "Remove what is archived.") if file.exists() else b""

@@ -117,7 +117,7 @@ def test_fix_needs_its_snippet_at_the_same_columns(place):
 def test_fix_cannot_write_utf8_into_a_latin1_file(place):
     def fix(text):
         reported = on(1, fix=ReportedFix((Replacement(Region(1, 1, 2, 3), text.encode()),)))
-        return place([reported], {"a": "é x".encode("latin-1")})[0].own_fix
+        return place([reported], {"a": "é x".encode("latin-1")}, fresh=True)[0].own_fix
 
     assert fix("y").edits[0].start == 2
     assert fix("ü") is None

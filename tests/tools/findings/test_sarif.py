@@ -201,7 +201,7 @@ def test_regions(run, region, read, place):
 def test_fix_regions_refer_to_the_unmodified_file(read, place, fixed):
     changes = [change({"startLine": 2}, "two"), change({"startLine": 1, "endLine": 2, "endColumn": 1})]
     (finding,) = place(
-        [read({"fixes": [{"artifactChanges": None}, {"artifactChanges": changes}]})], {"a.c": "a\r\nb\r\n"}
+        [read({"fixes": [{"artifactChanges": None}, {"artifactChanges": changes}]})], {"a.c": "a\r\nb\r\n"}, fresh=True
     )
     assert fixed(b"a\r\nb\r\n", finding) == b"two\r\n"
     assert finding.own_fix.safe
@@ -221,7 +221,9 @@ def test_fix_regions_refer_to_the_unmodified_file(read, place, fixed):
     ids=["other file", "overlap", "line", "column", "other text", "damaged text", "unstated unit"],
 )
 def test_doubtful_fix_is_dropped_and_its_finding_stays(changes, read, place):
-    (finding,) = place([read({"fixes": [{"artifactChanges": changes}]})], {"a.c": "abc\né x\n", "b.c": "b\n"})
+    (finding,) = place(
+        [read({"fixes": [{"artifactChanges": changes}]})], {"a.c": "abc\né x\n", "b.c": "b\n"}, fresh=True
+    )
     assert (finding.own_fix, finding.unplaced) == (None, "")
 
 
