@@ -18,6 +18,9 @@ def checking(more):
 
 def recover_and_land(project, *flags):
     assert project.recover().counts.get("fixed") == 2
+    passing = project.root / project.git("rev-parse", "--git-path", "hooks/pre-commit")  # Hooks run in a copy.
+    passing.write_bytes(b"#!/bin/sh\n")
+    passing.chmod(0o755)
     assert project.cli("land", "--execute", *flags).code == 0
     assert project.git("status", "--porcelain") == ""
 
@@ -153,7 +156,6 @@ def test_a_repository_in_the_reftable_format(tmp_path, monkeypatch, everywhere):
     if not everywhere:
         monkeypatch.delenv("GIT_DEFAULT_REF_FORMAT")
     assert project.git("rev-parse", "--show-ref-format") == "reftable"
-    hook(project, "pre-commit", "exit 0")
     project.recover()
     assert project.on_branch("boxes.py") == FIXED_BOXES
     recover_and_land(project)

@@ -10,6 +10,7 @@ from pathlib import Path
 from ...core.errors import Blocked
 from .command import Git, complaint
 from .commits import AS_OURSELVES
+from .entries import edited, on_disk
 
 _CACHES = ("__pycache__/", ".pytest_cache/", ".ruff_cache/", ".mypy_cache/", "node_modules/")
 _MARKER = ".git/sonarremedy-workspace"
@@ -60,6 +61,10 @@ class Workspace:
 
     def advance(self, start: str, end: str) -> None:
         """Changes the files as `end` differs from `start`. Doing so twice is harmless."""
+        files = {path: on_disk(self.path, path) for path in self.git.differing(start, end)}
+        there = {path: file for path, file in files.items() if file}
+        if theirs := sorted(edited(self.git, start, there) & edited(self.git, end, there)):
+            raise Blocked(f"The work has passed, but would overwrite an edit of {self.path / theirs[0]}. Move it away.")
         with self._as_it_is() as git:
             if (done := git.attempt("read-tree", "-m", "-u", start, end)).returncode:
                 raise Blocked(

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.core.errors import UserError
+from sonarremedy.core.errors import Blocked, UserError
 from sonarremedy.tools.git.checkout import Checkout
 from sonarremedy.tools.git.landing import Landing
+from sonarremedy.tools.git.publish import publish
+from sonarremedy.tools.git.workspace import Workspace
 from support.project import Project
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes and fork")
@@ -156,6 +158,22 @@ def test_work_in_a_changed_deleted_or_new_and_ignored_file_is_in_the_way(scene, 
         WORK[kind](scene, path)
     assert Landing(Checkout(scene.root, ""), "run").in_the_way([*paths, "pkg/b.py", "f.py"]) == paths
     scene.refused("uncommitted work in a.py and 2 other files", "stage")
+
+
+@pytest.mark.parametrize(("kind", "path"), [("assume-unchanged", "a.py"), ("unstaged", "new/deep/e.gen")])
+def test_an_execution_in_the_checkout_spares_work_that_git_does_not_see(scene, kind, path):
+    WORK[kind](scene, path)
+    before = scene.state()
+    with pytest.raises(Blocked, match=path):
+        Workspace(scene.root).advance(scene.base, scene.steps[-1][0])
+    assert scene.state() == before
+
+
+def test_a_branch_of_the_same_name_with_someones_commits_is_not_published_over(scene, tmp_path):
+    scene.project.git("clone", "--quiet", ".", str(tmp_path / "clone"))
+    Project.at(tmp_path / "clone").git("branch", "fixes", "main")
+    assert "someone else" in publish(Checkout(scene.root, ""), tmp_path / "clone", "fixes", known="")
+    assert scene.project.git("rev-parse", "fixes") == scene.steps[-1][0]
 
 
 def test_nothing_is_written_through_a_linked_folder(scene, tmp_path):
