@@ -80,8 +80,9 @@ def pr(
 
     request = Request(flags, run, approved=approve_checks_sha256, project=project)
     terms = Terms(by, max_lines, max_open, base, draft, commit_message)
-    emit(pull_requests(Place.find(repo, state, project), request, terms, execute, Progress()), show_pulls, as_json)
-    return 0
+    result = pull_requests(Place.find(repo, state, project), request, terms, execute, Progress())
+    emit(result, show_pulls, as_json)
+    return result.exit_code
 
 
 @with_settings("export", *SONAR, "severity", *HOSTING)

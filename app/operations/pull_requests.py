@@ -18,7 +18,7 @@ from ...agents.session import Session
 from ...core.errors import Blocked, UserError
 from ...core.fix import Fix, by_path
 from ...core.messages import check_template
-from ...core.run import Answer
+from ...core.run import EXIT_CODES, Answer
 from ...core.settings import Settings
 from ...core.wording import count
 from ...tools.git.remote import Remote
@@ -77,6 +77,10 @@ class Pulls(BaseModel):
     """Findings whose fixes no longer apply to the base."""
     landed_here: int
     """Findings whose fixes `land` has put in the user's branch, which is still to be pushed."""
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES["impossible" if any(each.action == "unproven" for each in self.pull_requests) else "done"]
 
 
 def pull_requests(place: Place, request: Request, terms: Terms, execute: bool, watcher: Watcher) -> Pulls:

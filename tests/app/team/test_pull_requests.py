@@ -172,3 +172,12 @@ def test_the_users_hooks_and_template_apply(run, remote):
     pr(run, "--commit-message", "chore: {subject}", "--max-open", 1)
     assert remote.git("log", "-1", "--format=%s", f"{PREFIX}f541").startswith("chore: Fix F541 in ")
     assert run.cli("land", "--mode", "stage", "--execute", "--json").json["findings"] == 5
+
+
+def test_a_fix_that_cuts_the_checks_short_on_the_remotes_base_is_unproven_and_the_exit_says_so(run, colleague):
+    colleague.git("pull", "origin", "main")
+    leaving = 'if "object" not in open("api/a.py").read():\n    raise SystemExit\nprint("2 passed in 0.1s")\n'
+    colleague.commit({"check.py": CHECKS + leaving}).git("push", "origin", "main")
+    result = run.cli("pr", "--json", "--execute", "--by", "rule", "--max-lines", "2")
+    [unproven] = [each for each in result.json["pull_requests"] if each["action"] == "unproven"]
+    assert result.code == 4 and "did not run to their end" in unproven["reason"]
