@@ -77,3 +77,13 @@ def test_a_real_file_system_is_seen_to_be_full(tmp_path):
     if not printed:
         pytest.skip("User namespaces are off.")
     assert printed == ["mounted", "False", "True"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size.")
+def test_a_file_that_was_cut_at_the_limit_on_size_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.setattr("resource.getrlimit", lambda _: (5000, 5000))
+    (tmp_path / "whole.pyc").write_bytes(bytes(4999))
+    assert watched(tmp_path, Finished(0, "", 0)).code == 0
+    (tmp_path / "cut.pyc").write_bytes(bytes(5000))
+    with pytest.raises(disk.DiskFull):
+        watched(tmp_path, Finished(0, "", 0))

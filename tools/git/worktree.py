@@ -100,10 +100,17 @@ class Worktree:
                 if now := _stamp(self.path / path):
                     _stamp_later(self.path / path, max(stamp, now))
 
+    def spoil(self) -> None:
+        """Has the next `open` clone afresh, since any cache in it may be cut short. This needs no room on the disk."""
+        self.marker("cloned").unlink(missing_ok=True)
+
     def require_whole(self) -> None:
         """What commands say of half a tree must not count against a fix."""
         if not self.marker("cloned").is_file():
-            raise UserError(f"The worktree at {self.path} was deleted. Run the same command again to rebuild it.")
+            raise UserError(
+                f"The worktree at {self.path} was deleted, or its disk was full. "
+                "Run the same command again to rebuild it."
+            )
 
     def read(self, path: str) -> bytes | None:
         file = self.path / path
@@ -138,7 +145,8 @@ class Worktree:
     def allow_untracked(self) -> None:
         """What is untracked now stays. Whatever later commands leave is removed, so that it cannot sway a check."""
         self._litter_allowed = {path for path, status in self.git.changes().items() if status == "??"}
-        self.marker("untracked").write_bytes(b"\0".join(map(os.fsencode, self._litter_allowed)))
+        (draft := self.marker("draft")).write_bytes(b"\0".join(map(os.fsencode, self._litter_allowed)))
+        draft.replace(self.marker("untracked"))
 
     def recall_untracked(self) -> None:
         self._litter_allowed = set(os.fsdecode(self.marker("untracked").read_bytes()).split("\0"))

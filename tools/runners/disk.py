@@ -5,6 +5,7 @@ import errno
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
@@ -48,14 +49,24 @@ async def with_room(run: Callable[[], Awaitable[Finished]], folder: Path, spoil:
     # Tests may only pretend that a disk is full, so those words alone must not stop a run.
     if finished.code != 0 and _NO_ROOM.search(finished.output):
         filled.extend(_with_less_than(_TIGHT, (*folders, Path.home())))
-    if filled:
+    if filled or _holds_a_file_at_the_limit(folder):
         spoil()
-        raise DiskFull(filled[0])
+        raise DiskFull(filled[0] if filled else folder)
     return finished
 
 
 def _with_less_than(size: int, folders: Sequence[Path]) -> list[Path]:
     return [folder for folder in folders if folder.is_dir() and shutil.disk_usage(folder).free < size]
+
+
+def _holds_a_file_at_the_limit(folder: Path) -> bool:
+    """Under `ulimit -f`, a disk with room cuts each file at that size."""
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_FSIZE)[0]
+    return limit != resource.RLIM_INFINITY and any(file.lstat().st_size == limit for file in folder.rglob("*"))
 
 
 def _is_full(folder: Path) -> bool:
@@ -64,5 +75,5 @@ def _is_full(folder: Path) -> bool:
         with tempfile.TemporaryFile(dir=folder) as probe:
             probe.write(os.urandom(_ROOM))
     except OSError as error:
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     return False
