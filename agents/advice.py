@@ -10,7 +10,6 @@ from ..core.identity import located
 from ..core.scope import urgency
 from ..core.syntax.regions import region_for
 from ..tools.advisory import Advisor, Score, hotspot_risk, precheck
-from .briefing import shareable
 from .session import Session
 
 
@@ -41,5 +40,5 @@ async def _score(session: Session, advisor: Advisor, subject: Fix | Entry) -> Sc
     path = subject.finding.path
     document = session.ledger.tip(path)
     finding = located(subject.finding, document)
-    code = shareable(session, path, excerpt(document, region_for(path, document.body, finding.span)))
+    code = excerpt(session.shown(path, document), region_for(path, document.body, finding.span))
     return await asyncio.to_thread(hotspot_risk, advisor, finding.rule, finding.message, code)

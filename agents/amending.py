@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..core.fix import Fix, joined
-from ..core.unified import unified_diff
 from .session import Session
 
 
@@ -26,7 +25,7 @@ def amend(session: Session, fixes: list[Fix], cause: Fix, addition: Fix) -> Fix:
 
 def _diff(session: Session, path: str, below: Sequence[Fix], fix: Fix) -> str:
     before = session.ledger.on_branch(path, below)
-    return unified_diff(path, before, before.apply(fix.hunks(path)), session.withheld(path, before))
+    return session.diff(path, before, before.apply(fix.hunks(path)))
 
 
 def _entangled(fixes: Sequence[Fix], cause: Fix, addition: Fix) -> list[Fix]:

@@ -1,7 +1,7 @@
 """Where every finding stands. Each change is stored in one transaction, with all that follows from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ..core.entry import Entry, Outcome
 from ..core.errors import Refusal
@@ -14,7 +14,10 @@ _LONGEST_QUOTED_DIFF = 1500
 
 
 class Board:
-    def __init__(self, store: Store, ledger: Ledger, attempts: int) -> None:
+    def __init__(
+        self, store: Store, ledger: Ledger, entries: Iterable[Entry], attempts: int, hide: Callable[[str, str], str]
+    ) -> None:
+        """`hide` takes a path, and a reason that may quote that file."""
         self.entries: dict[str, Entry] = {}
         self.by_path: defaultdict[str, list[Entry]] = defaultdict(list)
         self.outcomes: Counter[Outcome] = Counter()
@@ -26,7 +29,8 @@ class Board:
         self._ledger = ledger
         self._attempts = attempts
         self._claims: defaultdict[str, dict[str, Fix]] = defaultdict(dict)
-        self._admit(store.entries())
+        self._hide = hide
+        self._admit(entries)
         for fix in ledger.fixes.values():
             self._file_claims(fix)
 
@@ -109,7 +113,13 @@ class Board:
                 moved.append(entry)
         return moved
 
+    def _hidden(self, entries: Sequence[Entry], text: str) -> str:
+        for path in {entry.finding.path for entry in entries}:
+            text = self._hide(path, text)
+        return text
+
     def conclude(self, entries: Sequence[Entry], verdict: Outcome, reason: str, fixes: Sequence[Fix] = ()) -> None:
+        reason = self._hidden(entries, reason)
         for entry in entries:
             entry.verdict, entry.reason = verdict, reason
         with self._store.database.transaction():
@@ -121,6 +131,7 @@ class Board:
 
         With no `origin`, what was refused was no attempt at them, and costs none.
         """
+        refusal.reason = self._hidden(entries, refusal.reason)
         own = origin in ("analyzer", "analyzer_unsafe")
         quoted = f"\nThe refused edit:\n{diff[:_LONGEST_QUOTED_DIFF]}" if diff else ""
         for entry in entries:

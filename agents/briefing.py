@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 from typing import Literal
 
+from ..core.document import Document
 from ..core.edits import excerpt
 from ..core.finding import Finding
 from ..core.job import Job, Region, Sheet
@@ -10,6 +11,7 @@ from ..core.lesson import rule_tag
 from ..core.new_tests import nearest_test
 from ..core.settings import AnswerFormat
 from ..core.syntax.languages import language_of
+from ..core.veil import explained
 from ..core.wording import one_line
 from ..prompts import render
 from .session import Session
@@ -29,22 +31,23 @@ def brief(session: Session, job: Job, answer_format: AnswerFormat | Literal["fil
     skills = session.skills.guidance(job.path, job.own.document.body, job.findings[0].kind, list(rules))
     skills += [session.secrets.redact(each.text) for each in session.conventions.matching(job.path, rules)]
     language = language_of(job.path)
+    shown = {sheet.path: session.shown(sheet.path, sheet.document) for sheet in (job.own, *job.others)}
     task = render(
         "job",
         path=job.path,
-        to_cover=_to_cover(session, job) if job.kind == "coverage" else None,
+        to_cover=_to_cover(session, job, shown[job.path]) if job.kind == "coverage" else None,
         language=language.name if language else PurePosixPath(job.path).suffix.lstrip("."),
         rules={rule: text for rule, text in rules.items() if text},
         regions=[
             {
                 "label": _label(job, sheet, region),
-                "code": excerpt(sheet.document, region.lines, answer_format == "rewrite"),
+                "code": excerpt(shown[sheet.path], region.lines, answer_format == "rewrite"),
             }
             for sheet, region in job.regions
         ],
         findings=[
             {
-                "place": _place(job, finding),
+                "place": _place(job, finding, shown[job.path]),
                 "rule": finding.rule,
                 "message": one_line(finding.message, _LONGEST_MESSAGE),
             }
@@ -55,29 +58,18 @@ def brief(session: Session, job: Job, answer_format: AnswerFormat | Literal["fil
         ],
         objections=list(dict.fromkeys(entry.objection for entry in job.entries if entry.objection)),
     )
-    for sheet in (job.own, *job.others):
-        task = shareable(session, sheet.path, task)
-    return render("system", answer_format=answer_format, skills=skills), task
+    return render("system", answer_format=answer_format, skills=skills), explained(session.veil(job.path).hide(task))
 
 
-def _to_cover(session: Session, job: Job) -> dict[str, object]:
+def _to_cover(session: Session, job: Job, own: Document) -> dict[str, object]:
     example = nearest_test(job.path, session.tests)
-    head = excerpt(session.ledger.tip(example), _EXAMPLE_LINES)[:_LONGEST_EXAMPLE] if example else ""
+    head = excerpt(session.shown(example, session.ledger.tip(example)), _EXAMPLE_LINES) if example else ""
     return {
-        "code": [(region.lines.start, excerpt(job.own.document, region.lines)) for region in job.own.regions],
+        "code": [(region.lines.start, excerpt(own, region.lines)) for region in job.own.regions],
         "example": example,
-        "example_code": example and shareable(session, example, head),
+        "example_code": head[:_LONGEST_EXAMPLE],
         "path": job.others[0].path,
     }
-
-
-def shareable(session: Session, path: str, text: str) -> str:
-    """Without the environment's secrets, or the file's lines that hold one, which a check's output may quote."""
-    document = session.ledger.tip(path)
-    for line in session.withheld(path, document):
-        if code := excerpt(document, range(line, line + 1)).strip():
-            text = text.replace(code, "[withheld]")
-    return session.secrets.redact(text)
 
 
 def _about_rule(session: Session, finding: Finding) -> str:
@@ -92,11 +84,11 @@ def _label(job: Job, sheet: Sheet, region: Region) -> str:
     return f"{sheet.path}, {what}" if job.others else what
 
 
-def _place(job: Job, finding: Finding) -> str:
+def _place(job: Job, finding: Finding, own: Document) -> str:
     if not finding.span:
         return "the whole file"
     if job.kind != "fix":
         spans = (finding.span, *finding.related)[:_PLACES_NAMED]
         return "lines " + ", ".join(f"{span.line}-{span.end_line}" for span in spans)
     line = finding.span.line
-    return f"line {line}, `{one_line(excerpt(job.own.document, range(line, line + 1)), _LONGEST_QUOTE)}`"
+    return f"line {line}, `{one_line(excerpt(own, range(line, line + 1)), _LONGEST_QUOTE)}`"

@@ -13,7 +13,6 @@ from ..core.proposal import Need
 from ..core.syntax.languages import language_of
 from ..core.syntax.regions import definitions
 from ..core.syntax.source import parse
-from .briefing import shareable
 from .session import Session
 
 _NEEDS_A_ROUND = 4
@@ -98,7 +97,7 @@ def _members(session: Session, paths: Sequence[str], owner: str, name: str) -> l
 
 def served_lines(session: Session, path: str, lines: range) -> Served:
     document = session.ledger.tip(path)
-    code = shareable(session, path, excerpt(document, lines))
+    code = excerpt(session.shown(path, document), lines)
     if len(code) > _LONGEST_EXCERPT:
         code = code[:_LONGEST_EXCERPT]
         code += f"\n[cut at line {lines.start + code.count(chr(10))}; ask for further lines if you need them]"

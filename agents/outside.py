@@ -17,10 +17,12 @@ from ..core.job import Job
 from ..core.proposal import BoundProposal
 from ..core.records import Lease
 from ..core.run import LEASE_SECONDS
+from ..core.veil import Veil
 from ..tools.git.worktree import remove_folder
+from ..tools.private import make_folders, restrict
 from ..tools.textfile import replace_text
 from .answer_file import FORMAT, read_answer
-from .briefing import brief, shareable
+from .briefing import brief
 from .jobs import model_job
 from .planner import files_by_urgency
 from .session import Session
@@ -86,7 +88,7 @@ def _version(job: Job) -> str:
 
 def _write_job(session: Session, job: Job, lease: Lease) -> None:
     folder = session.state.job_folder(session.run.id, job.id)
-    binding = _binding(lease)
+    binding, hide = _binding(lease), session.veil(job.path).hide
     blank = [{"old": "", "new": ""}]
     edits = [{"path": each.path, "before_sha256": each.before_sha256, "replacements": blank} for each in job.editable]
     content = {
@@ -98,7 +100,7 @@ def _write_job(session: Session, job: Job, lease: Lease) -> None:
             {
                 "id": entry.id,
                 "rule": finding.rule,
-                "message": finding.message,
+                "message": hide(finding.message),
                 "line": finding.span and finding.span.line,
             }
             for entry, finding in zip(job.entries, job.findings, strict=True)
@@ -108,18 +110,20 @@ def _write_job(session: Session, job: Job, lease: Lease) -> None:
                 "path": sheet.path,
                 "start_line": region.lines.start,
                 "end_line": region.lines.stop - 1,
-                "text": shareable(session, sheet.path, excerpt(sheet.document, region.lines)),
+                "text": excerpt(shown, region.lines),
             }
             for sheet in (job.own, *job.others)
+            for shown in [session.shown(sheet.path, sheet.document)]
             for region in sheet.regions
         ],
-        "rejection": next((shareable(session, job.path, e.objection) for e in job.entries if e.objection), None),
+        "rejection": next((hide(e.objection) for e in job.entries if e.objection), None),
         "prompt": "\n\n".join(brief(session, job, "file")),
         "proposal_path": str(folder / "proposal.json"),
         "proposal_template": {**binding, "status": "proposed", "edits": edits, "reason": ""},
     }
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folders(folder, session.state.path)
     replace_text(folder / "job.json", json.dumps(content, indent=2))
+    restrict(folder / "job.json")
 
 
 def _binding(lease: Lease) -> dict[str, object]:
@@ -185,10 +189,6 @@ def read_proposal(session: Session, lease: Lease) -> BoundProposal:
             raise Refusal("binding", f"`{name}` is not that of the waiting job. Copy it from job.json.")
     if any(not edit.before_sha256 and edit.path in session.revision.paths for edit in proposal.edits):
         raise Refusal("binding", "An edit has no `before_sha256`. Copy it from job.json.")
-    written = [replacement for edit in proposal.edits for replacement in edit.replacements]
-    if any(
-        session.secrets.redact(each.new) != each.new and session.secrets.redact(each.old) == each.old
-        for each in written
-    ):
-        raise Refusal("guards", "The edit holds the value of a secret.")
-    return proposal
+    paths = {lease.path, *(edit.path for edit in proposal.edits)}
+    veil = Veil.over(session.secrets.given, (session.veil(path, session.ledger.tip(path)) for path in sorted(paths)))
+    return veil.hidden(proposal)

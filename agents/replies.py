@@ -15,6 +15,7 @@ from ..core.finding import TextEdit
 from ..core.job import Job
 from ..core.proposal import Need, Proposal
 from ..core.settings import AnswerFormat, first_problem
+from ..core.veil import Veil
 
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _OPENING = re.compile(r" {0,3}(`{3,})[^`]*")
@@ -27,10 +28,10 @@ Edits = dict[str, list[TextEdit]]
 """By path."""
 
 
-def read_reply(job: Job, text: str, answer_format: AnswerFormat) -> tuple[Proposal, Edits]:
+def read_reply(job: Job, text: str, answer_format: AnswerFormat, veil: Veil) -> tuple[Proposal, Edits]:
     """Rewritten regions come as edits. A JSON proposal's own are still to be found, by `exact_edits`."""
     if answer_format == "rewrite":
-        return _read_rewrite(job, _THINKING.sub("", text))
+        return _read_rewrite(job, _THINKING.sub("", text), veil)
     try:
         proposal = Proposal.model_validate(json_in(text))
     except ValidationError as error:
@@ -49,7 +50,7 @@ def _first_object(text: str) -> Any:
     return json.JSONDecoder(strict=False).raw_decode(text, max(0, text.find("{")))[0]
 
 
-def exact_edits(job: Job, proposal: Proposal) -> Edits:
+def exact_edits(job: Job, proposal: Proposal, veil: Veil) -> Edits:
     sheets, edits = {sheet.path: sheet for sheet in job.editable}, Edits()
     for edit in proposal.edits:
         if not (sheet := sheets.get(edit.path)):
@@ -59,11 +60,13 @@ def exact_edits(job: Job, proposal: Proposal) -> Edits:
             raise Refusal("binding", f"`before_sha256` is not that of {sheet.path} in this job.")
         shown = [region.lines for region in sheet.regions]
         wanted = (each for each in edit.replacements if each.old or each.new)  # A template's blank may stay.
-        edits.setdefault(sheet.path, []).extend(find_replacement(sheet.document, each, shown) for each in wanted)
+        edits.setdefault(sheet.path, []).extend(
+            find_replacement(sheet.document, each, shown, veil.restore) for each in wanted
+        )
     return edits
 
 
-def _read_rewrite(job: Job, text: str) -> tuple[Proposal, Edits]:
+def _read_rewrite(job: Job, text: str, veil: Veil) -> tuple[Proposal, Edits]:
     blocks, prose = _code_blocks(text)
     if not blocks:
         # A small model recites the list of forms, and would do so again for each round of context.
@@ -85,7 +88,7 @@ def _read_rewrite(job: Job, text: str) -> tuple[Proposal, Edits]:
     edits: Edits = {}
     for index, code in rewritten.items():
         sheet, region = job.regions[index]
-        edits.setdefault(sheet.path, []).append(rewrite(sheet.document, region.lines, code))
+        edits.setdefault(sheet.path, []).append(rewrite(sheet.document, region.lines, veil.restore(code)))
     return Proposal(status="proposed", confidence=float(confidence[1]) if confidence else None), edits
 
 

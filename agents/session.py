@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,16 +16,19 @@ from ..core.document import Document
 from ..core.entry import Entry
 from ..core.errors import UserError
 from ..core.finding import Finding
+from ..core.job import Job
 from ..core.new_tests import tests_among
 from ..core.rule import Rule
 from ..core.runners import module_folders
 from ..core.settings import Settings
+from ..core.veil import Veil
 from ..skills import Skills
 from ..skills.conventions import Conventions
 from ..tools.findings.analyzer import BUNDLED_RUFF, Analyzers
 from ..tools.git.checkout import Checkout
 from ..tools.git.revision import Revision
 from ..tools.git.worktree import Worktree
+from ..tools.private import make_file, make_folder
 from ..tools.queue.folder import CONVENTIONS, LESSONS, OWN_FOLDER, StateFolder
 from ..tools.queue.lessons import Lessons
 from ..tools.queue.store import Store
@@ -33,6 +36,7 @@ from ..tools.runners.environment import Secrets
 from ..tools.runners.shell import Shell
 from .board import Board
 from .ledger import Ledger
+from .vault import Vault
 
 if TYPE_CHECKING:
     from ..tools.sonar.client import Sonar
@@ -68,8 +72,14 @@ class Session:
         self.secrets = Secrets(settings.secret_variables)
         self.skills = Skills(checkout.project / OWN_FOLDER / "skills")
         self.conventions = _conventions(checkout, settings)
-        self.ledger = Ledger(checkout.git, run.bases, store.fixes())
-        self.board = Board(store, self.ledger, settings.attempts)
+        self._base_veils = lru_cache(None)(self._base_veil)
+        self.vault = Vault(
+            checkout.git, lambda path: self.veil(path).secrets.values(), lambda p: self.revision.paths[p]
+        )
+        store.sealed = self.vault.sealed
+        self.ledger = Ledger(checkout.git, run.bases, self.vault.opened(store.fixes()))
+        entries = self.vault.opened(store.entries())
+        self.board = Board(store, self.ledger, entries, settings.attempts, lambda p, text: self.veil(p).hide(text))
         self.reach = store.reach()
         self.suites = store.suites()
         self.worktree = Worktree(Path(run.worktree), checkout, run.branch)
@@ -129,8 +139,8 @@ class Session:
         """Saves a command's output where a person can read it. A plan writes nothing."""
         log = self.state.path / "logs" / f"{self.run.id}-{name}.log"
         if self.run.status != "planned":
-            log.parent.mkdir(exist_ok=True)
-            log.write_text(output, encoding="utf-8")
+            make_folder(log.parent)
+            make_file(log).write_text(output, encoding="utf-8")
         return log
 
     async def tidy(self) -> list[str]:
@@ -145,6 +155,27 @@ class Session:
         findings = (entry.finding for entry in self.board.by_path.get(path, ()))
         spans = [document.locate(f.span) for f in findings if f.span and f.secret and not f.unplaced]
         return {line for span in spans for line in range(span.line, span.end_line + 1)}
+
+    def veil(self, path: str, document: Document | None = None) -> Veil:
+        """Of a version of a file, or else of its base. Their placeholders agree, since lines keep their ids."""
+        if document is None:
+            flagged = sum(entry.finding.secret for entry in self.board.by_path.get(path, ()))
+            return self._base_veils(path, self.revision.commit, flagged)
+        return Veil.of(path, document, self.secrets.given, self.withheld(path, document))
+
+    def _base_veil(self, path: str, _commit: str, _flagged: int) -> Veil:
+        return self.veil(path, self.ledger.base(path))
+
+    def veil_over(self, job: Job) -> Veil:
+        return Veil.over(self.secrets.given, (self.veil(s.path, s.document) for s in (job.own, *job.others)))
+
+    def shown(self, path: str, document: Document) -> Document:
+        """The file as a model or a report may have it."""
+        veil = self.veil(path, document)
+        return veil.shown(document, self.withheld(path, document)) if veil.secrets else document
+
+    def diff(self, path: str, before: Document, after: Document) -> str:
+        return self.veil(path).diff(path, before, after, self.withheld(path, before))
 
     def wake(self) -> None:
         self._changed.set()

@@ -16,7 +16,6 @@ from ..core.identity import located
 from ..core.job import Job, Sheet
 from ..core.pieces import Piece, whole
 from ..core.proposal import Proposal
-from ..core.unified import unified_diff
 from .replies import Edits
 from .session import Session
 
@@ -57,7 +56,8 @@ def vet(
         siblings=offer.siblings,
     )
     check_guards(change)
-    risks, review = risks_of(change), session.settings.review
+    hide, review = session.veil(path).hide, session.settings.review
+    risks = tuple(map(hide, risks_of(change)))
     fix = Fix(
         short_id(offer.job, hunks),
         offer.job,
@@ -66,7 +66,7 @@ def vet(
         rules=tuple(sorted({finding.rule for finding in findings})),
         origin=offer.origin,
         created=int(time.time()),
-        diff=unified_diff(path, before, after, session.withheld(path, before)),
+        diff=session.diff(path, before, after),
         risks=risks,
         reach=_reach(session, path, before, hunks, unexecuted),
         notes=tuple(filter(None, (proposal.reason, *proposal.risks, proposal.test_plan))) if proposal else (),
@@ -167,7 +167,7 @@ def _vet_each(
         except Conflict:
             continue  # A fix beneath it fell meanwhile. Its findings are cut again, at no cost in attempts.
         except Refusal as refusal:
-            diff = unified_diff(job.path, document, document.apply(piece.hunks), session.withheld(job.path, document))
+            diff = session.diff(job.path, document, document.apply(piece.hunks))
             refused.append((entries, refusal, diff if piece.hunks else ""))
         else:
             fixes.append(replace(fix, findings=tuple(entry.id for entry in entries)))

@@ -8,6 +8,7 @@ from ..core.fix import Origin
 from ..core.job import Job
 from ..core.pieces import Piece, split_answer, split_own_fixes
 from ..core.proposal import Need, Proposal
+from ..core.veil import explained
 from ..prompts import render
 from ..tools.model.client import Answering, PromptTooLong, RequestFailed
 from .briefing import brief
@@ -55,28 +56,29 @@ async def _converse(session: Session, model: Answering, job: Job) -> tuple[Propo
     name = settings.models[min(job.attempt, len(settings.models)) - 1]
     least_answer = 50 + sum(len(excerpt(job.own.document, first.lines)) for first in job.own.regions[:1]) // 3
     asked: set[Need] = set()
+    veil = session.veil_over(job)
     for rounds_left in range(_CONTEXT_ROUNDS, -1, -1):
         reply = await model.ask(name, messages, least_answer)
         with session.store.database.transaction():
             session.store.add_event("prompt", findings, messages[-1].text)
-            session.store.add_event("reply", findings, session.secrets.redact(reply.text))
+            session.store.add_event("reply", findings, veil.hide(reply.text))
         if reply.cut_off:
             raise Refusal("answer", "The answer was cut off. Answer more briefly.")
-        if session.secrets.redact(reply.text) != reply.text:
-            raise Refusal("guards", "The answer holds the value of a secret.")
-        proposal, edits = read_reply(job, reply.text, settings.answer_format)
+        proposal, edits = read_reply(job, reply.text, settings.answer_format, veil)
         if proposal.status != "needs_context":
             return proposal, edits
         if asked.issuperset(proposal.needs):
             raise Refusal("answer", "The same context was asked for again. Fix the findings, or defer.")
         asked.update(proposal.needs)
         served = render("context", served=serve(session, job.path, proposal.needs), last=rounds_left <= 1)
-        messages += [AIMessage(reply.text), HumanMessage(served)]
+        messages += [AIMessage(veil.hide(reply.text)), HumanMessage(explained(served))]
     raise Refusal("answer", f"Context was asked for more than {_CONTEXT_ROUNDS} times. Fix the findings, or defer.")
 
 
 def take_proposal(session: Session, job: Job, proposal: Proposal, rewritten: Edits, origin: Origin) -> None:
     """Raises Refusal if the proposal is refused as a whole."""
+    veil = session.veil_over(job)
+    proposal = veil.hidden(proposal)
     reason = " ".join(proposal.reason.split())[:_LONGEST_REASON] or "no reason given"
     if proposal.status == "false_positive":
         session.board.conclude(job.entries, "blocked", f"the worker calls it a false positive: {reason}")
@@ -86,9 +88,9 @@ def take_proposal(session: Session, job: Job, proposal: Proposal, rewritten: Edi
         session.board.conclude(job.entries, "deferred", f"the worker gave it up: {reason}")
     elif job.kind != "fix":
         job = with_named_tests(session, job, proposal)
-        stage_whole(session, job, rewritten or exact_edits(job, proposal), origin, proposal)
+        stage_whole(session, job, rewritten or exact_edits(job, proposal, session.veil_over(job)), origin, proposal)
     else:
-        document, edits = job.own.document, rewritten or exact_edits(job, proposal)
+        document, edits = job.own.document, rewritten or exact_edits(job, proposal, veil)
         pieces = split_answer(document, splice(document, edits.get(job.path, ())), job.findings, job.own.regions)
         pieces = pieces or [Piece((), tuple(range(len(job.entries))))]
         answered = {index for piece in pieces for index in piece.findings}

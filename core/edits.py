@@ -2,7 +2,7 @@
 
 import os.path
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from .document import Document
 from .errors import Refusal
@@ -52,13 +52,16 @@ def _plain(line: bytes) -> bytes:
     return _NEWLINE.sub(b"\n", line)
 
 
-def find_replacement(document: Document, replacement: Replacement, shown: Sequence[range]) -> TextEdit:
-    """`old` must match once in the file, or else once in the lines that were shown."""
+def find_replacement(
+    document: Document, replacement: Replacement, shown: Sequence[range], restore: Callable[[str], str] = str
+) -> TextEdit:
+    """`old` must match once in the file, or else once in the lines that were shown. `restore` puts secrets back."""
+    old, new = _encoded(restore(replacement.old)), _encoded(restore(replacement.new))
     if not replacement.old:
         if document.body:
             raise Refusal("edit", "`old` is empty. Quote the text to replace, or a neighbouring line.")
-        return TextEdit(0, 0, _encoded(replacement.new))
-    pattern = b"(?:\r\n|\r(?!\n)|(?<!\r)\n)".join(map(re.escape, _NEWLINE.split(_encoded(replacement.old))))
+        return TextEdit(0, 0, new)
+    pattern = b"(?:\r\n|\r(?!\n)|(?<!\r)\n)".join(map(re.escape, _NEWLINE.split(old)))
     matches = [match.span(1) for match in re.finditer(b"(?=(%s))" % pattern, document.body)]
     quoted = repr(replacement.old[:120])
     if not matches:
@@ -67,7 +70,7 @@ def find_replacement(document: Document, replacement: Replacement, shown: Sequen
         matches = [span for span in matches if any(document.line_at(span[0]) in lines for lines in shown)]
     if len(matches) != 1:
         raise Refusal("edit", f"The text {quoted} occurs more than once. Include a neighbouring line.")
-    return TextEdit(*matches[0], _encoded(replacement.new))
+    return TextEdit(*matches[0], new)
 
 
 def _encoded(text: str) -> bytes:

@@ -1,31 +1,22 @@
-"""Tells a secret by its look, for text that is about to be stored, printed or sent."""
+"""Suspects a secret, where a setting is refused or a whole line left out for it."""
 
 import re
 
+from .masking import masked
+from .secret_patterns import tokens_in, url_passwords_in
 from .unified import WITHHELD
 
-_TOKEN = re.compile(
-    r"(?<![A-Za-z0-9])(?:(?:sq[upab]|gh[pousr]|github_pat|hf|npm|[sr]k_live)_|(?:sk|glpat|xox[abprs]|pypi)-|AKIA|AIza|eyJ)"
-    r"(?=[\w-]{0,99}[\dA-Z])[\w-]{16,}"
-)
-_URL_PASSWORD = re.compile(r"(?<=://)[^/\s:@]*:[^/\s]+(?=@)")
 _SECRET_WORD = r"token|secret|passw(?:or)?d|pwd|passphrase|credential|(?:api|access|private)[_.-]?key"
 # A value that starts with a sign of substitution names a variable.
 _ARGUMENT = re.compile(rf"(?:{_SECRET_WORD}|\.login)=[\"']?[^\s\"'$%{{]{{8}}|Bearer +[\w.-]{{12}}", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[A-Za-z0-9+]{20,}")
 _MENTION = re.compile(rf"{_SECRET_WORD}|authoriz|bearer |\.login|(?<![a-z])(?:key|pass|auth|pw)\W*[=:]", re.IGNORECASE)
 _ABOUT_A_SECRET = re.compile(r"S(?:10[5-7]|2068|6418|6437)\b|B10[5-7]|G101|gitleaks|allowlist secret|secret", re.I)
-_KEY_BLOCK = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]*-----|\Z)")
-
-
-def masked(text: str) -> str:
-    """Without the tokens that their prefix gives away, and the passwords in URLs. Digests stay."""
-    return _URL_PASSWORD.sub("…", _TOKEN.sub("…", text))
 
 
 def holds_secret(text: str) -> bool:
     """For a setting or a command, where a false alarm refuses honest input."""
-    return masked(text) != text or bool(_ARGUMENT.search(text))
+    return any(tokens_in(text)) or any(url_passwords_in(text)) or bool(_ARGUMENT.search(text))
 
 
 def looks_random(text: str) -> bool:
@@ -40,7 +31,7 @@ def excuses_secret(directive: str) -> bool:
 
 def without_secret_lines(text: str) -> str:
     """For code that leaves the machine, where a false alarm costs only a line of context. Lines keep their numbers."""
-    lines = _KEY_BLOCK.sub(lambda block: "\n".join([WITHHELD] * (block[0].count("\n") + 1)), text).split("\n")
+    lines = [a if a == b else WITHHELD for a, b in zip(text.split("\n"), masked(text).split("\n"), strict=True)]
     named = [bool(_MENTION.search(line) or excuses_secret(line)) and line != WITHHELD for line in lines]
     # A formatter moves a long value to the line after its name.
     continued = [False, *(named[n] and line.rstrip().endswith(tuple("=:(,[\\|>")) for n, line in enumerate(lines))]

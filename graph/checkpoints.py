@@ -12,6 +12,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from ..agents.session import Session
+from ..tools.private import make_file
 from .queue_saver import QueueSaver
 
 _OLDER = "thread_id = ? AND checkpoint_id < (SELECT MAX(checkpoint_id) FROM checkpoints WHERE thread_id = ?)"
@@ -33,7 +34,7 @@ async def checkpointed(graph: Any, session: Session) -> AsyncGenerator[Any]:
 async def _file_saver(file: Path, thread: str, serde: JsonPlusSerializer) -> AsyncGenerator[AsyncSqliteSaver]:
     _discard_if_damaged(file)
     # An error can cancel a write before its commit, and that transaction would keep its lock past the close.
-    async with aiosqlite.connect(file, isolation_level=None) as connection:
+    async with aiosqlite.connect(make_file(file), isolation_level=None) as connection:
         saver = AsyncSqliteSaver(connection, serde=serde)
         await saver.setup()
         for table in ("writes", "checkpoints"):
@@ -44,7 +45,7 @@ async def _file_saver(file: Path, thread: str, serde: JsonPlusSerializer) -> Asy
 def _discard_if_damaged(file: Path) -> None:
     """The queue holds all the work, so a run with no checkpoint only enters the graph at its start."""
     try:
-        with closing(sqlite3.connect(file)) as connection:
+        with closing(sqlite3.connect(make_file(file))) as connection:
             intact = connection.execute("PRAGMA quick_check").fetchone() == ("ok",)
     except sqlite3.DatabaseError:
         intact = False

@@ -55,7 +55,7 @@ def _screened(desk: BugDesk) -> list[str]:
     bodies = {path: Document.of(content).body for path, content in bug.files.items()}
     others = (path for path in bodies if path not in (*bug.sources, *bug.tests))
     objections = [outside_the_diagnosis(p) for p in others if not only_adds_markers(bodies[p], desk.before(p).body)]
-    refused, bug.risks = screen({p: (desk.before(p).content, bug.files[p]) for p in bug.files}, "bugfix")
+    refused, bug.risks = screen(desk, {p: (desk.before(p).content, bug.files[p]) for p in bug.files}, "bugfix")
     bug.doubts = [f"{place} changes, which the diagnosis does not cite" for place in _uncited(desk)]
     for path, body in bodies.items():
         bug.doubts += [

@@ -73,7 +73,7 @@ def _screened(desk: ChainDesk, changed: list[str]) -> list[str]:
                 objections.append(f"{path} is a link or a submodule, which no check here can vouch for.")
             elif is_test_file(path) and path in old.paths and old.paths[path].sha not in moved:
                 objections.append(f"The test file {path} is deleted. Keep every test.")
-    refused, risks = screen({path: pair for path, pair in texts.items() if pair[0] != pair[1]}, "execution")
+    refused, risks = screen(desk, {path: pair for path, pair in texts.items() if pair[0] != pair[1]}, "execution")
     chain.risks += risks
     return objections + refused
 

@@ -50,9 +50,9 @@ async def develop(desk: ChainDesk) -> str:
     answer = await consult(desk, Role("implementer", Implementation, values, check, f"{chain.title} {last.request}"))
     if not files and not answer.delete:
         raise Stops(f"The developer made no change: {answer.summary}")
-    chain.files = await formatted(desk, files)
-    chain.diff, last.summary = diff_of(desk, chain.files), answer.summary
-    chain.candidate = _committed(desk, chain.files | dict.fromkeys(answer.delete))
+    final = await formatted(desk, files)
+    chain.diff, last.summary = diff_of(desk, final), answer.summary
+    chain.candidate = _committed(desk, final | dict.fromkeys(answer.delete))
     desk.record("developer", "PROPOSED", answer.summary, [*files, *answer.delete])
     return "integrator"
 

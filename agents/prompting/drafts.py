@@ -11,7 +11,6 @@ from ...core.entry import Entry
 from ...core.finding import Finding, Kind
 from ...core.identity import line_of
 from ...core.scope import names_rule, urgency
-from ...core.secrecy import masked
 from ...core.syntax.languages import language_of
 from ...core.unified import WITHHELD
 from ...core.wording import one_line, printable
@@ -19,7 +18,6 @@ from ...prompts import own_template, render
 from ...tools.findings import ruff
 from ...tools.findings.ruff_rules import ruff_reasons
 from ...tools.queue.folder import OWN_FOLDER, PROMPT_TEMPLATE
-from ..briefing import shareable
 from ..session import Session
 from .habits import demotions, examples
 
@@ -133,7 +131,7 @@ class Drafter:
             "conventions": [each.text for each in conventions],
         }
         text = self._template(values) if self._template and not for_a_model else render("fix-prompt", **values)
-        return printable(masked(shareable(session, draft.path, text)))
+        return printable(session.veil(draft.path).hide(text))
 
     def _about(self, finding: Finding) -> dict[str, str]:
         why = finding.explanation or (finding.tool == ruff.TOOL and ruff_reasons().get(finding.rule))
@@ -150,7 +148,7 @@ class Drafter:
             if windows and window.start <= windows[-1].stop:
                 window = range(windows[-1].start, max(window.stop, windows.pop().stop))
             windows.append(window)
-        withheld = self._session.withheld(path, document)
+        withheld, document = self._session.withheld(path, document), self._session.shown(path, document)
 
         def shown(number: int) -> str:
             code = WITHHELD if number in withheld else excerpt(document, range(number, number + 1))

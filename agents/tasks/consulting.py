@@ -1,9 +1,10 @@
 """Asks a role, which is a model with no tools or else an outside agent, until its answer holds."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import cycle
+from pathlib import PureWindowsPath
 from typing import Any, Generic, TypeVar
 
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
@@ -14,6 +15,7 @@ from ...core.settings import first_problem
 from ...core.tasks.answers import Form, Lookups, Stewarded
 from ...core.tasks.task import Stops, Talk, Task
 from ...core.tasks.trajectory import Move
+from ...core.veil import explained
 from ...core.wording import count, one_line
 from ...prompts import render
 from ...tools.model.client import Answering, PromptTooLong, RequestFailed
@@ -48,7 +50,7 @@ async def consult(desk: Desk[Task], role: Role[Answered]) -> Answered:
     while True:
         if len(talk.messages) % 2 == 0:
             reply = await _ask(desk, desk.model, talk) if desk.model else reply_from_outside(desk, talk, role.form)
-            talk.messages.append(reply.encode(errors="replace").decode())
+            talk.messages.append(_hidden(desk, reply).encode(errors="replace").decode())
             talk.lease = ""
             desk.save()
             desk.hear(Move("assistant_message", talk.messages[-1]))
@@ -71,7 +73,7 @@ def _opening(desk: Desk[Task], role: Role[Any]) -> Talk:
     example, stewarded = json.dumps(role.form.example), issubclass(role.form, Stewarded)
     instructions = render("roles/instructions", example=example, asks=bool(role.topic), rounds=ROUNDS, keeps=stewarded)
     job = render(f"roles/{role.name}", lessons=lessons, **role.values())
-    return Talk(role.name, [instructions, session.secrets.redact(job)], [each.id for each in lessons])
+    return Talk(role.name, [instructions, explained(session.secrets.redact(job))], [each.id for each in lessons])
 
 
 async def _ask(desk: Desk[Task], model: Answering, talk: Talk) -> str:
@@ -89,7 +91,29 @@ async def _ask(desk: Desk[Task], model: Answering, talk: Talk) -> str:
         raise UserError(f"{error}. Run this again.") from None
     finally:
         del session.activity[talk.role]
-    return session.secrets.redact(reply.text) or "(nothing)"
+    return reply.text or "(nothing)"
+
+
+def _hidden(desk: Desk[Task], reply: str) -> str:
+    """With placeholders for the secrets of the files that it edits, which an outside agent may have read."""
+    try:
+        veil = desk.veil(_paths_in(content := json_in(reply)))
+        hidden = veil.hidden_json(content)
+    except (ValueError, RecursionError):
+        return desk.session.secrets.redact(reply)
+    return reply if hidden == content and veil.hide(reply) == reply else json.dumps(hidden)
+
+
+def _paths_in(content: Any) -> Iterator[str]:
+    match content:
+        case {"path": str(path)}:
+            yield PureWindowsPath(path).as_posix()
+        case [*items]:
+            yield from (path for item in items for path in _paths_in(item))
+        case {**table}:
+            yield from _paths_in([*table.values()])
+        case _:
+            pass
 
 
 def _read(role: Role[Answered], reply: str) -> Answered | Lookups:
@@ -109,7 +133,7 @@ def _served(desk: Desk[Task], role: Role[Any], talk: Talk, asked: Lookups) -> st
         raise Refusal("answer", "No more can be looked up. Give the answer, in the form shown, with no `needs`.")
     talk.rounds += 1
     served = look_up(desk.session, asked.needs, talk.queried)
-    return desk.session.secrets.redact(render("roles/served", served=served, left=ROUNDS - talk.rounds))
+    return explained(desk.session.secrets.redact(render("roles/served", served=served, left=ROUNDS - talk.rounds)))
 
 
 def _refuse(desk: Desk[Task], talk: Talk, refusal: Refusal) -> None:

@@ -1,7 +1,7 @@
 """One task in one process."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -12,6 +12,7 @@ from ...core.run import Answer
 from ...core.tasks.answers import Kept
 from ...core.tasks.task import REWORKS, Question, Step, Stewardship, Stops, Task, Waits
 from ...core.tasks.trajectory import Move
+from ...core.veil import Veil
 from ...core.wording import one_line
 from ...tools.model.budget import Budget
 from ...tools.model.client import Answering
@@ -27,6 +28,12 @@ class Desk(Generic[Own]):
     task: Own
     queried: list[str] = field(default_factory=list[str])
     """The lessons that the last role to answer was shown."""
+
+    def __post_init__(self) -> None:
+        vars(self.task).update(vars(*self.session.vault.opened([self.task])))
+
+    def veil(self, paths: Iterable[str]) -> Veil:
+        return Veil.over(self.session.secrets.given, map(self.session.veil, paths))
 
     @cached_property
     def model(self) -> Answering | None:

@@ -13,7 +13,6 @@ from ...core.layout import blocks_of, is_near
 from ...core.proposal import Edit
 from ...core.tasks.limits import is_protected, new_unsafe_code
 from ...core.tasks.task import Task
-from ...core.unified import unified_diff
 from ...tools.findings.placing import Unreadable
 from ..context import may_serve
 from ..formatting import run_formatters
@@ -43,12 +42,13 @@ def edited(
     """The files that change, whole. Raises Refusal."""
     wanted: dict[str, list[TextEdit]] = {}
     documents: dict[str, Document] = {}
+    veil = desk.veil(edit.path for edit in edits)
     for edit in edits:
         path = edit.path
         document = documents.setdefault(path, Document.of(over[path]) if path in over else desk.before(path))
         for each in (each for each in edit.replacements if each.old or each.new):
             try:
-                wanted.setdefault(path, []).append(find_replacement(document, each, shown.get(path, ())))
+                wanted.setdefault(path, []).append(find_replacement(document, each, shown.get(path, ()), veil.restore))
             except Refusal as refusal:
                 raise Refusal("edit", f"In {path[:200]}: {refusal.reason}") from None
     files = {path: documents[path].bom + splice(documents[path], each) for path, each in wanted.items()}
@@ -56,11 +56,11 @@ def edited(
 
 
 def diff_of(desk: Desk[Task], files: Mapping[str, bytes]) -> str:
-    diffs = (unified_diff(path, desk.before(path), Document.of(content)) for path, content in files.items())
-    return desk.session.secrets.redact("".join(diffs))
+    veil = desk.veil(files)
+    return "".join(veil.diff(path, desk.before(path), Document.of(content)) for path, content in files.items())
 
 
-def screen(files: Mapping[str, tuple[bytes, bytes]], kind: JobKind) -> tuple[list[str], list[str]]:
+def screen(desk: Desk[Task], files: Mapping[str, tuple[bytes, bytes]], kind: JobKind) -> tuple[list[str], list[str]]:
     """Of files before and after: the guards' objections, and the risks that a person should know of."""
     objections, risks = list[str](), list[str]()
     for path, contents in files.items():
@@ -75,7 +75,8 @@ def screen(files: Mapping[str, tuple[bytes, bytes]], kind: JobKind) -> tuple[lis
         unsafe = [f"{path} gains unsafe code: {each}" for each in new_unsafe_code(path, before, after) if not test]
         (objections if kind == "bugfix" else risks).extend(unsafe)
         risks += [f"{path} {risk}" for risk in risks_of(change) if not test or risk.startswith(CHANGED_ASSERTION)]
-    return objections, risks
+    hide = desk.veil(files).hide
+    return list(map(hide, objections)), list(map(hide, risks))
 
 
 def uncreatable(desk: Desk[Task], paths: Collection[str]) -> list[str]:

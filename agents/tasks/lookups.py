@@ -54,7 +54,8 @@ def _hits(session: Session, text: str) -> Iterator[str]:
     paths = files_holding(session, "-i", "-e", text) if text else []
     for path in paths[:FILES_SEARCHED]:
         document, wanted = session.ledger.tip(path), text.casefold()
-        source, lines = parse(path, document.body), (line.decode(errors="replace") for line in document.lines)
+        source = parse(path, document.body)
+        lines = (line.decode(errors="replace") for line in session.shown(path, document).lines)
         found = [(number, line) for number, line in enumerate(lines, 1) if wanted in line.casefold()]
         # One hit from each function comes before a second from any.
         symbols = {number: source.symbol_at(number) if source else "" for number, _ in found[: 50 * _HITS_A_FILE]}
@@ -72,7 +73,7 @@ def _history(session: Session, target: str) -> str:
     which = [f"-L{asked[2]},{asked[3] or asked[2]}:{asked[1]}"] if asked[2] else ["--", asked[1]]
     options = ("-n5", "--format=%h %as %s", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature")
     log = session.checkout.git.attempt("log", *options, session.revision.commit, *which).stdout
-    return log.decode(errors="replace")[:_LONGEST_HISTORY]
+    return session.veil(asked[1]).hide(log[: 4 * _LONGEST_HISTORY].decode(errors="replace"))[:_LONGEST_HISTORY]
 
 
 def listing(session: Session, pattern: str = "") -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ...core.errors import UserError
 from ...core.tasks.answers import Form, Reply
 from ...core.tasks.task import Talk, Task, Waits
+from ...tools.private import make_folders, restrict
 from ...tools.textfile import replace_text
 from ..answer_file import FORMAT, read_answer
 from .desk import Desk
@@ -26,11 +27,12 @@ def reply_from_outside(desk: Desk[Task], talk: Talk, form: type[Form]) -> str:
         talk.lease = secrets.token_hex(16)
     elif file.is_file():
         try:
-            return session.secrets.redact(json.dumps(_read(file, talk).answer))
+            return json.dumps(_read(file, talk).answer)
         except UserError as error:
             session.say(rejection := f"The answer was not taken. {error}")
             file.replace(file.with_name("proposal.refused.json"))
     desk.save()
+    make_folders(file.parent, session.state.path)
     _write_job(file, talk, form, rejection)
     raise Waits(
         "awaiting_proposals",
@@ -58,3 +60,4 @@ def _write_job(file: Path, talk: Talk, form: type[Form], rejection: str | None) 
         "proposal_template": {**binding, "answer": form.example},
     }
     replace_text(file.with_name("job.json"), json.dumps(content, indent=2))
+    restrict(file.with_name("job.json"))

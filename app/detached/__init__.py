@@ -16,6 +16,7 @@ from platformdirs import user_state_path
 
 from ...core.errors import UserError
 from ...tools.git.worktree import remove_folder
+from ...tools.private import make_folder, restrict
 from ..operations.place import Place
 
 Json = dict[str, Any]
@@ -41,7 +42,8 @@ class Task:
 
     def start(self, words: Sequence[str], note: Json | None = None) -> None:
         self.forget()
-        self.folder.mkdir(parents=True, exist_ok=True)
+        make_folder(self.folder)
+        restrict(self.folder)
         (self.folder / "note").write_text(json.dumps(note or {}), encoding="utf-8")
         # -P keeps a repository's own modules from being imported in place of ours.
         command = [sys.executable, "-P", "-m", "sonarremedy.app", *words]

@@ -12,6 +12,7 @@ from platformdirs import user_state_path
 
 from ...core.errors import Unknown, UsageError, UserError
 from ...core.fix import short_id
+from ..private import make_folder
 from ..queue.database import SCHEMA, Database
 from ..runners.commands import command_line
 
@@ -109,7 +110,7 @@ class Address:
                 return database
             database.close()
         elif create or self.file.is_file():
-            self.file.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(self.file.parent)
             with self.setting_up():
                 return Database(self.file.parent, self.file.name, _SCHEMA)
         raise Unknown(f"There is no fleet in {self.shown}. Start one with `sonarremedy fleet submit FILE --execute`.")

@@ -24,7 +24,7 @@ def own_folder(root: Path, worker: str) -> Generator[Path]:
     """The lock tells other workers on the machine that this one lives."""
     root.mkdir(parents=True, exist_ok=True)
     with FileLock(root / f"{worker}.lock"):
-        (root / worker).mkdir()
+        (root / worker).mkdir(0o700)
         try:
             yield root / worker
         finally:

@@ -17,6 +17,7 @@ from ...core.formats import check_format
 from ...core.records import Dismissal, Lease
 from ...core.run import Answer, Run, Spend
 from ...core.settings import Settings, first_problem
+from ..private import make_file
 from .store import Event
 
 FORMAT = 1
@@ -61,7 +62,7 @@ def write_archive(file: Path, archive: Archive, scrub: Callable[[str], str]) -> 
     content = {_MARK: FORMAT, **scrubbed(archive.model_dump(mode="json", exclude_defaults=True), False)}
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f"{file.name}.new")
-    draft.write_bytes(gzip.compress(json.dumps(content).encode(), compresslevel=6, mtime=0))
+    make_file(draft).write_bytes(gzip.compress(json.dumps(content).encode(), compresslevel=6, mtime=0))
     draft.replace(file)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...core.errors import UserError
 from ...core.formats import check_format
+from ..private import make_file, restrict
 
 FORMAT = 1
 FILE_NAME = "queue.sqlite3"
@@ -72,7 +73,9 @@ class Database:
 
     def __init__(self, folder: Path | None, name: str = FILE_NAME, schema: str = SCHEMA) -> None:
         """With no folder, nothing is written to disk."""
-        self._connection = sqlite3.connect(folder / name if folder else ":memory:", 60, isolation_level=None)
+        for journal in folder.glob(f"{name}-*") if folder else ():
+            restrict(journal)
+        self._connection = sqlite3.connect(make_file(folder / name) if folder else ":memory:", 60, isolation_level=None)
         if self._lacks(schema, "SELECT name FROM sqlite_master", f"The state in {folder}"):
             self._connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema} COMMIT;")
         self._connection.execute("PRAGMA synchronous = NORMAL")

@@ -1,5 +1,6 @@
 """Where state lives, and who may write it."""
 
+import re
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from ...core.errors import UserError
 from ..git.checkout import Checkout
+from ..private import make_file, make_folder, restrict
 from .database import FILE_NAME, Database
 
 OWN_FOLDER = ".sonarremedy"
@@ -20,6 +22,10 @@ COMMENT_LOCK = "comment.lock"
 _SHARED = ("config.toml", "rules.json", "checks.json", PROMPT_TEMPLATE)
 _SHARED_FOLDERS = [f"{folder}/{below}" for folder in ("skills", CONVENTIONS, LESSONS, PROMPTS) for below in ("", "**")]
 IGNORED = "*\n" + "".join(f"!{name}\n" for name in (*_SHARED, *_SHARED_FOLDERS))
+_PRIVATE = re.compile(
+    r"(queue|checkpoints)\.sqlite3.*|.*\.lock|\.gitignore|logs|jobs|exports|queues"
+    r"|pull-requests|(progress|report)\.(md|json)"
+)
 
 
 class Busy(UserError):
@@ -49,10 +55,22 @@ class StateFolder:
         return Database(self.path)
 
     def create(self) -> None:
-        self.path.mkdir(parents=True, exist_ok=True)
+        make_folder(self.path)
         ignore = self.path / ".gitignore"
         if not ignore.exists() or not ignore.stat().st_size:
-            ignore.write_text(IGNORED, encoding="utf-8")
+            make_file(ignore).write_text(IGNORED, encoding="utf-8")
+        self.restrict()
+
+    def restrict(self) -> None:
+        """Keeps others out, also of an earlier release's state. A folder with the user's files in it stays open."""
+        entries = list(self.path.iterdir()) if self.path.is_dir() else []
+        own = [entry for entry in entries if _PRIVATE.fullmatch(entry.name)]
+        if self.path.name == OWN_FOLDER or own == entries:
+            restrict(self.path, deep=False)
+        else:
+            own = [entry for entry in own if ".sqlite3" in entry.name]
+        for entry in own:
+            restrict(entry)
 
     @contextmanager
     def locked(self, task: str = "") -> Generator[None]:
@@ -69,6 +87,7 @@ class StateFolder:
             yield
         finally:
             lock.release()
+            self.restrict()
 
     def confirm(self) -> None:
         """Before a step that others will see. A lock on a file cannot be lost, but a fleet's turn can."""

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 import uuid
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -89,6 +89,8 @@ class Store:
     def __init__(self, database: Database, run: Run) -> None:
         self.database = database
         self.run = run
+        self.sealed: Callable[[Iterable[Any]], list[Any]] = list
+        """Takes the secrets out of edits that are about to be stored. Records that were never opened need none."""
 
     def _select(self, kind: type[T], table: str, order: str = "") -> list[T]:
         return load(kind, self.database.rows(f"SELECT data FROM {table} WHERE run = ? {order}", self.run.id))
@@ -128,7 +130,7 @@ class Store:
         """With its run."""
         sql = "INSERT INTO tasks VALUES (?, ?) ON CONFLICT (run) DO UPDATE SET data = excluded.data"
         with self.database.transaction():
-            self.database.rows(sql, self.run.id, dump(task))
+            self.database.rows(sql, self.run.id, dump(*self.sealed([task])))
             self.save_run()
 
     def snapshot(self) -> tuple[dict[str, Entry], dict[str, Fix]]:
@@ -156,7 +158,7 @@ class Store:
         return load(kind, chain.from_iterable(rows))
 
     def save_entries(self, entries: Iterable[Entry]) -> None:
-        rows = ((entry.id, entry.outcome if entry.counted else None, dump(entry)) for entry in entries)
+        rows = ((entry.id, entry.outcome if entry.counted else None, dump(entry)) for entry in self.sealed(entries))
         self._put("findings", "id", ("outcome", "data"), rows)
 
     def lost_in_other_runs(self) -> list[Entry]:
@@ -178,7 +180,7 @@ class Store:
         return sorted(self._select(Fix, "fixes", "AND state <> 'dropped'"), key=lambda fix: fix.position)
 
     def save_fixes(self, fixes: Iterable[Fix]) -> None:
-        self._put("fixes", "id", ("state", "data"), ((fix.id, fix.state, dump(fix)) for fix in fixes))
+        self._put("fixes", "id", ("state", "data"), ((fix.id, fix.state, dump(fix)) for fix in self.sealed(fixes)))
 
     def fix_states(self) -> dict[str, int]:
         return dict(self.database.rows("SELECT state, COUNT(*) FROM fixes WHERE run = ? GROUP BY state", self.run.id))

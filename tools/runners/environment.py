@@ -1,8 +1,12 @@
 """The environment of commands that run model-written code."""
 
+import json
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from urllib.parse import quote
+
+from ...core.masking import Known, masked
 
 OWNER = "SONAR_REMEDY_WORKTREE"
 """Marks every process that works for a run, so that the orphans of a killed one can be found."""
@@ -21,6 +25,8 @@ _GIT_LOCATION = re.compile(
     r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)$"
 )
 _SHORTEST_SECRET = 8
+_COMMON_WORDS = frozenset({"password", "postgres", "localhost", "disabled", "required", "development", "production"})
+"""A test database's password, or the mode of a setting such as AUTH_MODE. Code is full of them."""
 
 
 def inherited() -> dict[str, str]:
@@ -37,6 +43,7 @@ class Secrets:
             for name, value in os.environ.items()
             if name in named or _SECRET_NAME.search(name) or _SECRET_VALUE.search(value)
         }
+        self.given = Known({form: f"[{name}]" for name, value in self._held.items() for form in _forms(value)})
 
     def environment(self, passed: Collection[str] = ()) -> dict[str, str]:
         return {
@@ -46,7 +53,12 @@ class Secrets:
         }
 
     def redact(self, text: str) -> str:
-        for name, value in self._held.items():
-            if len(value) >= _SHORTEST_SECRET:
-                text = text.replace(value, f"[{name}]")
-        return text
+        """Without their values, and without whatever else looks like a secret."""
+        return masked(text, self.given)
+
+
+def _forms(value: str) -> Iterator[str]:
+    """As a program may print it. None holds a line break, so that masking keeps the lines."""
+    for form in (*value.splitlines(), json.dumps(value)[1:-1], quote(os.fsencode(value), safe="")):
+        if min(len(form.strip()), len(value)) >= _SHORTEST_SECRET and form.lower() not in _COMMON_WORDS:
+            yield form.strip()

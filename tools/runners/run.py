@@ -17,6 +17,7 @@ from typing import IO
 import psutil
 
 from ...core.errors import UserError
+from ...core.masking import without_cut_word
 from .environment import OWNER
 
 _KEPT_BYTES = 256 * 1024
@@ -76,6 +77,8 @@ async def run_process(
         _end_tree(process)
     # A daemon that left the process group may hold the pipe open for ever.
     await asyncio.to_thread(reader.join, 1)
+    if len(tail) >= _KEPT_BYTES:  # No half of a token may be left at the cut, where nothing would give it away.
+        head, tail = without_cut_word(bytes(head[::-1]))[::-1], b"\n[cut]\n" + without_cut_word(bytes(tail))
     return Finished(code, _COLOUR.sub("", (head + tail).decode(errors="replace")), time.monotonic() - started)
 
 

@@ -8,6 +8,7 @@ from ....core.errors import UserError
 from ....core.tasks.execution import Chain
 from ....tools.git.command import Git
 from ....tools.git.workspace import Workspace
+from ....tools.runners.environment import Secrets
 from ..place import Place
 from .views import held
 
@@ -50,7 +51,8 @@ def files_between(git: Git, old: str, new: str) -> list[ChangedFile]:
 
 def diff_between(git: Git, old: str, new: str, *paths: str) -> str:
     prefixes = ("--src-prefix=a/", "--dst-prefix=b/")
-    return git.run("diff", *_PLAIN, *prefixes, old, new, "--", *paths)[:_LONGEST_DIFF].decode(errors="replace")
+    diff = git.run("diff", *_PLAIN, *prefixes, old, new, "--", *paths)
+    return Secrets().redact(diff[: 2 * _LONGEST_DIFF].decode(errors="replace"))[:_LONGEST_DIFF]
 
 
 def as_it_stands(place: Place, chain: Chain, base: str) -> tuple[Git, str]:
