@@ -80,7 +80,7 @@ def _others(fields: dict[str, Any], changes: Mapping[str, object]) -> list[str]:
 
 
 def _with_entry(head: str, key: str, value: object) -> str:
-    root: Any = yaml.compose(head, yaml.BaseLoader)  # pyright: ignore[reportUnknownMemberType]
+    root = cast(Any, yaml.compose(head, yaml.BaseLoader))  # pyright: ignore[reportUnknownMemberType]
     entries: list[Any] = root.value if root else []
     margin = " " * (entries[0][0].start_mark.column if entries else 0)
     own = [(name, old) for name, old in entries if name.value.lower() == key]

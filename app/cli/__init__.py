@@ -53,6 +53,8 @@ def _run(program: typer.Typer, name: str, arguments: Sequence[str] | None, bare:
         code = 1
     except OSError as error:
         _fail(words, system_failure(error), 1)
+    except MemoryError:
+        _fail(words, "The memory ran out. Free some, or give smaller files.", 1)
     except (typer.Abort, KeyboardInterrupt):
         code = 130
     except Exception as error:

@@ -162,3 +162,17 @@ def test_version_and_help():
     assert re.fullmatch(r"sonarremedy \d+\.\d+\.\d+\n", cli("--version").out)
     assert all(word in cli().out for word in ("Recover", "demo", "land"))
     assert "--max-cost" in cli("recover", "--help").out
+
+
+def test_a_message_or_a_file_name_does_not_act_from_a_commit(project):
+    name, source = (
+        "fixes #7 @bo.py",
+        "def f(a):\n    if a:\n        b = '[skip ci] #8'\n    else:\n        b = ''\n    return b\n",
+    )
+    project.commit({name: source, "check.py": f"exec(open({name!r}).read())\nf(0), f(1)\n"})
+    project.commit({"ruff.toml": 'lint.select = ["SIM108"]\n'})
+    assert project.recover().counts == {"fixed": 1}
+    message = project.git("log", "-1", "--format=%B", project.branch)
+    words = r"#\d|@bo|\[skip ci\]"
+    assert not re.search(words, message)
+    assert set(re.findall(words, message.replace("\u200b", ""))) == {"#7", "#8", "@bo", "[skip ci]"}

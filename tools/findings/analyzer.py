@@ -16,12 +16,12 @@ from ...core.check import Check
 from ...core.errors import UserError
 from ...core.finding import Finding, TextEdit
 from ...core.syntax.languages import language_of
-from ..git.revision import Revision
+from ..git.revision import LARGEST_SOURCE, Revision
 from ..git.worktree import Worktree
 from ..runners.commands import Command, parse_command
 from ..runners.shell import LONGEST_FILE_LIST, Shell
 from .crashes import around_crashes
-from .placing import Placer
+from .placing import Placer, Unreadable
 from .reported import Reported
 from .reports import MAX_BYTES, Report, parse_report, report_bytes
 
@@ -191,6 +191,8 @@ class _OnDisk:
         self.paths = paths
 
     def read(self, path: str) -> bytes:
+        if (file := self._worktree.path / path).is_file() and file.stat().st_size > LARGEST_SOURCE:
+            raise Unreadable(f"the file is over the limit of {LARGEST_SOURCE >> 20} MB")
         return Revision.readable(self._worktree.read(path))
 
 

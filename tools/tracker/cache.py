@@ -11,7 +11,6 @@ from ...core.errors import UserError
 from ...core.tracker.rows import ACTIVE, KINDS, USUAL_PRIORITY, Kind, Row, instant, lines_in, listed, row_of, target_of
 from .folder import TrackerFolder, content_of, stamp_of
 
-LARGEST_FILE = 512 * 2**20
 _FILE = "cache-1.sqlite3"
 """A later form takes another name, since the cache holds nothing that cannot be rebuilt."""
 _SEARCH = "CREATE VIRTUAL TABLE search USING fts5(head, body, content = '', detail = column, tokenize = 'unicode61')"
@@ -95,8 +94,6 @@ class Cache:
 
     def _load(self, kind: Kind) -> None:
         file, put = self._folder.rows_file(kind), self._connection.executemany
-        if file.exists() and file.stat().st_size > LARGEST_FILE:
-            raise UserError(f"{file} is over the limit of {LARGEST_FILE >> 20} MB. Remove what is archived.")
         known: dict[bytes, int] = dict(self.rows("SELECT digest, n FROM items WHERE kind = ?", kind))
         [(last,)] = self.rows("SELECT COALESCE(MAX(seq), 0) FROM sqlite_sequence")
         items, lines, edges = list[tuple[object, ...]](), list[tuple[int, bytes]](), list[tuple[int, str, str, str]]()
