@@ -39,7 +39,8 @@ class Workspace:
             exclude.write(b"".join(b"\n" + os.fsencode(pattern) for pattern in (*_CACHES, *litter)) + b"\n")
         if sparse:
             self.git.run("sparse-checkout", "set", "--no-cone", "--stdin", feed="\n".join(sparse).encode())
-        (self.path / _MARKER).write_bytes(os.fsencode(state))
+        (draft := self.path / f"{_MARKER}.new").write_bytes(os.fsencode(state))
+        draft.replace(self.path / _MARKER)
 
     @contextmanager
     def _as_it_is(self) -> Generator[Git]:
@@ -58,6 +59,11 @@ class Workspace:
         if tree == self.git.text("rev-parse", f"{parent}^{{tree}}"):
             return parent
         return commit_of_tree(self.git, tree, parent, message)
+
+    def fetch(self, commit: str, source: Path) -> None:
+        """A clone of a shallow repository does not see the objects that this gains later."""
+        if self.exists and not self.git.commit_of(commit):
+            self.git.run("fetch", "--quiet", "--no-tags", "--update-shallow", str(source), commit)
 
     def advance(self, start: str, end: str) -> None:
         """Changes the files as `end` differs from `start`. Doing so twice is harmless."""
