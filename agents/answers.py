@@ -35,13 +35,11 @@ def _carry_out(session: Session, answer: Answer) -> None:
         board.replay()
     for fix in fixes:
         fix.state = "dropped"
-    because = f": {answer.reason}" if answer.reason else ""
+    because = f": {session.secrets.redact(answer.reason)}" if answer.reason else ""
     if answer.reason.strip() and answer.verdict != "dismiss":
         tags = tuple(sorted({rule_tag(entry.finding.rule) for entry in named}))
         text = f"A person rejected a fix for this rule{because}"[:LONGEST_LESSON]
-        session.lessons.add(
-            Lesson(session.secrets.redact(text), tags=tags, source=f"a person, in run {session.run.id}")
-        )
+        session.lessons.add(Lesson(text, tags=tags, source=f"a person, in run {session.run.id}"))
     for entry in named:
         entry.own_fix_refused, entry.given_up, entry.tried = True, False, ""
         if answer.verdict == "retry":

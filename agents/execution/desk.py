@@ -36,6 +36,6 @@ class ChainDesk(Desk[Chain]):
     @property
     def message(self) -> str:
         chain, last = self.task, self.task.last
-        subject = last.request if last.parent_execution_id else chain.title
+        subject = self.session.secrets.redact(last.request if last.parent_execution_id else chain.title)
         words = [f"{one_line(subject, 72)} ({chain.issue_id})", one_line(last.summary, 2000)]
         return "\n\n".join([*map(inert, filter(None, words)), f"{RUN_TRAILER}: {self.session.run.id}\n"])

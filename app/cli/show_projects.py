@@ -2,7 +2,7 @@
 
 import json
 
-from ...core.secrecy import masked
+from ...core.masking import masked
 from ..operations.projects import Configured, ProjectList, SavedProject, values_of
 from .show import field, line
 

@@ -6,7 +6,7 @@ from rich.prompt import Confirm, Prompt
 from rich.text import Text
 
 from ...core.errors import UserError
-from ...core.secrecy import masked
+from ...core.masking import masked
 from ...core.wording import printable
 from ..operations.projects import Configured, checked, configure_project, suggestions
 from .show import err, say

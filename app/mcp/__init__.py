@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from ...core.errors import UsageError, UserError, system_failure
-from ...core.secrecy import masked
+from ...core.masking import masked
 from ...core.wording import comma_separated
 
 TOKEN_VARIABLE = "SONAR_REMEDY_MCP_TOKEN"

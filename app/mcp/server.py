@@ -16,7 +16,7 @@ from mcp.server.lowlevel import Server
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from ...core.errors import UserError, system_failure
-from ...core.secrecy import masked
+from ...core.masking import masked
 from ...core.wording import one_line
 from .calls import Call, Json, Question, Reply
 

@@ -12,6 +12,7 @@ from ...core.finding import KINDS
 from ...core.fix import short_id
 from ...core.settings import Settings
 from ...tools.findings.fetched import Origin, export_text, in_chunks
+from ...tools.private import restrict
 from ...tools.sonar.gate import Condition
 from ...tools.textfile import replace_text
 from .place import Place
@@ -77,6 +78,9 @@ def fetch(
         files[0].parent.mkdir(parents=True, exist_ok=True)
         for file, text in zip(files, texts, strict=True):
             replace_text(file, text)
+            restrict(file)
+        if not output:
+            place.state.restrict()
     exports = [word for file in files for word in ("--export", str(file))]
     return Exports(
         source=str(target),

@@ -19,7 +19,6 @@ from ...core.finding import MAJOR_AND_ABOVE, Severity
 from ...core.ids import is_commit_id
 from ...core.run import Run
 from ...core.scope import urgency
-from ...core.secrecy import masked
 from ...core.settings import Settings
 from ...core.wording import count
 from ...tools.git.command import GitError
@@ -183,7 +182,7 @@ def _shown(draft: Draft, prompt: str) -> FilePrompt:
             rule=item.finding.rule,
             severity=item.finding.severity,
             line=item.entry.line or None,
-            message=masked(item.finding.message),
+            message=item.finding.message,
             prompted=not item.held_back,
             reason=item.held_back or None,
             confidence=item.confidence,

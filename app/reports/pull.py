@@ -8,7 +8,6 @@ from ...agents.session import Session
 from ...core.entry import Entry
 from ...core.fix import REACH_WORDS, Fix, by_path
 from ...core.inert import inert
-from ...core.secrecy import masked
 from ...core.wording import count, one_line
 from ...prompts import code_span
 
@@ -46,7 +45,7 @@ def why_left(entry: Entry) -> str:
 def pull_body(session: Session, fixes: Sequence[Fix], left: Counter[str], confirmed: int) -> str:
     """`left` counts the topic's other findings by reason. Sonar `confirmed` so many of these on the run's branch."""
     entries = [entry for fix in fixes for entry in session.board.held_by(fix)]
-    checks = ", ".join(code_span(masked(text)) for text in (*session.settings.check, *session.settings.final_check))
+    checks = ", ".join(code_span(text) for text in (*session.settings.check, *session.settings.final_check))
     evidence = Counter(name for fix in fixes for name in fix.evidence for _ in fix.findings)
     origins = Counter(_ORIGINS[fix.origin] for fix in fixes for _ in fix.findings)
     unrun = Counter(REACH_WORDS[fix.reach] for fix in fixes if fix.reach != "executed" for _ in fix.findings)
@@ -54,7 +53,7 @@ def pull_body(session: Session, fixes: Sequence[Fix], left: Counter[str], confir
     sections = {
         "Rules": _rules(session, entries),
         "Findings": [
-            f"{code_span(f'{each.finding.path}:{each.line}')} {code_span(masked(each.finding.message))}"
+            f"{code_span(f'{each.finding.path}:{each.line}')} {code_span(each.finding.message)}"
             for each in sorted(entries, key=lambda each: (each.finding.path, each.line))
         ],
         "Evidence": [
@@ -81,9 +80,7 @@ def _rules(session: Session, entries: Sequence[Entry]) -> list[str]:
     return [
         f"{code_span(rule)} ({number:,}): "
         + code_span(
-            session.rule(samples[rule]).guidance.replace("`", "")
-            or samples[rule].explanation
-            or masked(samples[rule].message)
+            session.rule(samples[rule]).guidance.replace("`", "") or samples[rule].explanation or samples[rule].message
         )
         for rule, number in Counter(entry.finding.rule for entry in entries).most_common(_RULES_EXPLAINED)
     ]

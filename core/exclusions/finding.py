@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache
 
-from ..secrecy import masked
+from ..masking import masked
 from ..wording import one_line
 from .directives import DIRECTIVE_RULES
 from .rule import DANGERS, Danger, ExclusionRule, Sign

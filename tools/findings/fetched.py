@@ -3,7 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -12,6 +13,7 @@ from ...core.errors import UserError
 from ...core.finding import SEVERITIES, Kind, Severity
 from ...core.formats import check_format
 from ...core.settings import first_problem
+from ..runners.environment import Secrets
 from .fields import Json, Malformed, printable
 from .reported import Region, Report, Reported
 
@@ -76,10 +78,11 @@ def in_chunks(findings: Sequence[Reported], size: int) -> list[list[Reported]]:
 
 def export_text(origin: Origin, findings: Sequence[Reported], notes: Sequence[str]) -> str:
     """A finding to a line, after a first line that says what the file is. The same findings give the same text."""
+    redact = cache(Secrets().redact)
     places = {text: place for place, text in enumerate(dict.fromkeys(["", *(each.explanation for each in findings)]))}
     rows = (
         _Finding(**{name: getattr(each, name) for name in _PLAIN}, explanation=places[each.explanation])
-        for each in findings
+        for each in (replace(each, message=redact(each.message)) for each in findings)
     )
     head = _Head(sonarremedy_export=FORMAT, origin=origin).model_dump_json().removesuffix("}")
     body = ",\n".join(row.model_dump_json(exclude_defaults=True) for row in rows)

@@ -3,10 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
 from ...core.finding import Finding, OwnFix, Span
+from ..runners.environment import Secrets
 from . import eslint
 from .anchors import Anchors
 from .columns import Text
@@ -50,7 +53,8 @@ class Placer:
 
     def place(self, reported: Iterable[Reported], fresh: bool = False, vouch: Vouch | None = None) -> list[Finding]:
         """One finding for each, in order. A `fresh` report was made from exactly this tree."""
-        claimed = list(reported)
+        redact = cache(Secrets().redact)
+        claimed = [e if (said := redact(e.message)) == e.message else replace(e, message=said) for e in reported]
         placed: dict[int, Finding] = {}
         claims: defaultdict[Claim, list[int]] = defaultdict(list)
         for index, item in enumerate(claimed):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..git.command import Git
+from ..private import make_folder, restrict
 from ..textfile import replace_text
 from ..written import remember
 from .host import PullRequest
@@ -31,7 +32,9 @@ class PlainHost:
     def save(self, request: PullRequest, base: str, draft: bool = False) -> PullRequest:
         file = self._file(request.branch)
         if request.state == "open":
+            make_folder(self._folder)
             replace_text(file, f"# {request.title}\n\n{request.body}\n")
+            restrict(file)
             remember(self._folder.parent, file)  # The state folder.
         else:
             file.unlink(missing_ok=True)

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from ...core.errors import UserError
 from ...core.suite import Result, Results
+from .environment import Secrets
 
 LARGEST_REPORT = 256 * 2**20
 _WORST_LAST: tuple[Result, ...] = ("skipped", "passed", "failed")
@@ -15,8 +16,10 @@ _TRX: dict[str, Result] = {"Passed": "passed", "NotExecuted": "skipped", "Inconc
 def read_results(files: Iterable[Path]) -> Results:
     """A name that occurs twice, as for two target frameworks, has failed if either has."""
     results: dict[str, Result] = {}
+    redact = Secrets().redact
     for file in files:
-        for test, result in _read(file):
+        for name, result in _read(file):
+            test = redact(name)  # It may hold the test's parameters.
             if _WORST_LAST.index(result) >= _WORST_LAST.index(results.get(test, result)):
                 results[test] = result
     return results
