@@ -1,6 +1,7 @@
 """Proves the checks before any fix: green as things are, and red when the files to be edited are broken."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
+from dataclasses import replace
 
 from ..core.bisection import line_digest
 from ..core.completion import Tally
@@ -11,6 +12,7 @@ from ..core.run import Baseline
 from ..core.suite import Suite
 from ..core.wording import count
 from .checks import CheckResult, covered, run_check, time_limit
+from .confinement import WHOLE, mended_outside
 from .formatting import unformatted_files
 from .reach import learn_reach
 from .scope import NOT_FOR_THE_GATE
@@ -72,6 +74,7 @@ async def prove_baseline(session: Session) -> None:
         session.store.save_reach(reach)
         session.store.save_suites(session.suites.values(), only=True)
         session.store.save_run()
+    session.shell.sandbox.mark(tainted=True)
 
 
 async def _green_runs(session: Session, checks: Sequence[str], paths: Collection[str]) -> list[CheckResult]:
@@ -81,6 +84,26 @@ async def _green_runs(session: Session, checks: Sequence[str], paths: Collection
 
 
 async def _green_run(session: Session, text: str, paths: Collection[str]) -> CheckResult:
+    async def attempt() -> tuple[Set[str], str]:
+        return _failing(result := await run_check(session, text, paths)), result.output
+
+    result = await _settled_run(session, text, paths)
+    failing = set(suite.failing) if (suite := session.suites.get(text)) else _failing(result)
+    if result.code is not None and await mended_outside(session, f"the check `{text}`", failing, attempt):
+        session.suites.pop(text, None)
+        session.worktree.tidy()
+        result = await _settled_run(session, text, paths)
+    if text not in session.suites and _failing(result):
+        raise _red(session, result)
+    return result
+
+
+def _failing(result: CheckResult) -> Set[str]:
+    failed = {test for test, outcome in result.results.items() if outcome == "failed"}
+    return failed or (WHOLE if result.failure else failed)
+
+
+async def _settled_run(session: Session, text: str, paths: Collection[str]) -> CheckResult:
     result = await run_check(session, text, paths)
     if "passed" in result.results.values():
         return await _learn_suite(session, result, paths)
@@ -89,8 +112,6 @@ async def _green_run(session: Session, text: str, paths: Collection[str]) -> Che
         if not (again := await run_check(session, text, paths)).failure:
             session.note("The checks failed once on the untouched code and then passed: they are flaky.")
             return again
-    if result.failure or "failed" in result.results.values():
-        raise _red(session, result)
     return result
 
 
@@ -102,7 +123,7 @@ async def _learn_suite(session: Session, first: CheckResult, paths: Collection[s
         runs.append(await run_check(session, first.check, paths))
     for run in runs:
         if not run.results or (run.failure and "failed" not in run.results.values()):
-            raise _red(session, run)
+            return replace(run, failure=run.failure or f"The check `{run.check}` passes no test")
     suite = session.suites[first.check] = Suite.of(first.check, [r.results for r in runs], [r.code or 0 for r in runs])
     if suite.failing or suite.flaky:
         session.say(f"Tolerating {count(len(suite.failing), 'failing test')} and {len(suite.flaky):,} flaky")

@@ -27,6 +27,7 @@ _ANSWER_POLL_SECONDS = 0.5
 def model_of(session: Session, budget: Budget) -> Answering | None:
     settings = session.settings
     if settings.model_command:
+        session.shell.sandbox.grants.require_model_command(settings.model_command)
         return CommandModel(settings, budget, session.secrets, session.checkout.project, session.worktree.path)
     return Model(settings, budget, session.secrets) if settings.model else None
 

@@ -1,6 +1,6 @@
 """Lets a formatter's changes join the fixes that caused them. The rest of a file stays as it is."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import replace
 
 from ..core.check import Check
@@ -11,6 +11,7 @@ from ..core.layout import blocks_of, distance, is_near
 from ..tools.runners.commands import parse_command
 from .amending import amend
 from .checks import covered
+from .confinement import WHOLE, mended_outside
 from .session import Session
 from .staging import Offer, vet
 
@@ -40,7 +41,15 @@ async def unformatted_files(session: Session, files: Collection[str]) -> list[st
     if not session.settings.format:
         return []
     session.say("Baseline: running the formatters")
-    bodies, failure = await run_formatters(session, {path: session.ledger.base(path) for path in files})
+    untouched = {path: session.ledger.base(path) for path in files}
+
+    async def attempt() -> tuple[Set[str], str]:
+        bodies, failure = await run_formatters(session, untouched)
+        return WHOLE if failure and not bodies else set[str](), failure
+
+    bodies, failure = await run_formatters(session, untouched)
+    if failure and not bodies and await mended_outside(session, "the formatter", WHOLE, attempt):
+        bodies, failure = await run_formatters(session, untouched)
     if failure and not bodies:
         raise Blocked(f"{failure}. That is on the untouched code, so mend --format.")
     return sorted(bodies)

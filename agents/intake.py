@@ -21,6 +21,7 @@ from ..tools.findings.placing import Placer
 from ..tools.findings.reports import read_reports
 from ..tools.findings.vouching import vouch
 from ..tools.git.attributes import unfit_files
+from .confinement import scan_untouched
 from .dismissals import recall_dismissals
 from .scope import apply_scope
 from .session import Session
@@ -94,7 +95,7 @@ async def take_in(session: Session, exported: list[Finding]) -> None:
 
 async def _scan_base(session: Session) -> Scan:
     session.say("Running the analyzer")
-    scan = await session.analyzers.scan(session.revision)
+    scan = await scan_untouched(session)
     if changed := [path for path in session.worktree.tidy() if not path.endswith(tuple(scan.reports))]:
         raise UserError(f"The analyzer changed {changed[0]}. It must only report: give a fixing command as --fixer.")
     session.run.reports = scan.reports

@@ -9,6 +9,7 @@ from ..core.fix import Evidence, Fix
 from ..core.wording import count
 from .branch import catch_up, publish_branch
 from .checks import excuse_silence, tolerate
+from .confinement import NO_SANDBOX
 from .mutation import keep_strict_tests
 from .session import Session
 from .trial import Failure, Trial
@@ -53,6 +54,10 @@ class Integrator:
         for fix in batch:
             if known := self._refused.get(fix.patches):
                 self._session.board.refuse_fix(fix, known.refusal())
+        unseen = [f for f in batch if f.held and f.state == "staged" and any(r.endswith(NO_SANDBOX) for r in f.risks)]
+        if unseen:
+            self._session.board.record([self._session.ledger.put_last(fix, "parked") for fix in unseen])
+            self._session.say(f"Parked {count(len(unseen), 'edit')} unproven, since there is no sandbox")
         await self.prove(batch)
         await publish_branch(self._session)
         self._session.activity.pop("integrator", None)

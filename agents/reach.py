@@ -81,7 +81,10 @@ async def _probe(
     session: Session, files: Sequence[str], usual: Collection[str], limit: float
 ) -> tuple[dict[str, frozenset[int]], set[str]]:
     """The unexecuted lines of each file that could be probed, and the files in which any probe fired."""
-    with tempfile.TemporaryDirectory(dir=session.worktree.path.parent, ignore_cleanup_errors=True) as folder:
+    with (
+        tempfile.TemporaryDirectory(dir=session.worktree.path.parent, ignore_cleanup_errors=True) as folder,
+        session.shell.sandbox.writing_to(Path(folder)),
+    ):
         logs = {path: Path(folder, str(index)) for index, path in enumerate(files)}
         probed: dict[str, Probed] = {
             path: result

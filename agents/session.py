@@ -33,6 +33,7 @@ from ..tools.queue.folder import CONVENTIONS, LESSONS, OWN_FOLDER, StateFolder
 from ..tools.queue.lessons import Lessons
 from ..tools.queue.store import Store
 from ..tools.runners.environment import Secrets
+from ..tools.runners.sandbox import Grants
 from ..tools.runners.shell import Shell
 from .board import Board
 from .ledger import Ledger
@@ -59,7 +60,15 @@ def _conventions(checkout: Checkout, settings: Settings) -> Conventions:
 
 
 class Session:
-    def __init__(self, checkout: Checkout, state: StateFolder, store: Store, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        checkout: Checkout,
+        state: StateFolder,
+        store: Store,
+        say: Callable[[str], None],
+        grants: Grants | None = None,
+    ) -> None:
+        """`grants` take the place of those in the run's settings."""
         self.checkout = checkout
         self.state = state
         self.store = store
@@ -85,7 +94,13 @@ class Session:
         self.worktree = Worktree(Path(run.worktree), checkout, run.branch)
         self.worktree_ready = False
         self.shell = Shell(
-            self.worktree.path, checkout.root, run.folder, self.secrets, settings.pass_env, settings.check_timeout
+            self.worktree.path,
+            checkout.root,
+            run.folder,
+            self.secrets,
+            settings.pass_env,
+            settings.check_timeout,
+            grants or Grants.of(settings),
         )
         self.shell.executables = settings.executables
         self.shell.on_full_disk = lambda: self.worktree.marker("cloned").unlink(missing_ok=True)

@@ -16,6 +16,7 @@ from ..core.identity import located
 from ..core.job import Job, Sheet
 from ..core.pieces import Piece, whole
 from ..core.proposal import Proposal
+from .confinement import reason_to_wait
 from .replies import Edits
 from .session import Session
 
@@ -58,6 +59,8 @@ def vet(
     check_guards(change)
     hide, review = session.veil(path).hide, session.settings.review
     risks = tuple(map(hide, risks_of(change)))
+    unseen = reason_to_wait(session, {path: (before.body, after.body)}) if offer.origin in ("model", "agent") else ""
+    risks += (unseen,) * bool(unseen)
     fix = Fix(
         short_id(offer.job, hunks),
         offer.job,
@@ -71,7 +74,7 @@ def vet(
         reach=_reach(session, path, before, hunks, unexecuted),
         notes=tuple(filter(None, (proposal.reason, *proposal.risks, proposal.test_plan))) if proposal else (),
         follow_up=tuple(map(str, proposal.follow_up)) if proposal else (),
-        held=review == "all" or (review == "risky" and bool(risks)),
+        held=bool(unseen) or review == "all" or (review == "risky" and bool(risks)),
     )
     return fix, after
 

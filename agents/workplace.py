@@ -34,6 +34,10 @@ async def open_worktree(session: Session, base: str = "") -> None:
 
 async def _set_up(session: Session) -> None:
     settings, worktree = session.settings, session.worktree
+    sandbox = session.shell.sandbox
+    if sandbox.tainted:  # Set-up runs outside the sandbox, where nothing that an edit left may run.
+        worktree.git.run("clean", "--quiet", "-xdff")
+        sandbox.mark(tainted=False)
     if missing := worktree.furnish():
         session.note(f"The submodule {missing[0]} is not in your checkout, so the checks run without it.")
     for path in settings.copy_paths:
@@ -45,7 +49,8 @@ async def _set_up(session: Session) -> None:
     for text in settings.setup:
         step = Check.parse(text)
         session.say(f"Setting up: {text}")
-        finished = await session.shell.run(parse_command(step.command), below=step.folder, installs=True)
+        with sandbox.loosened():
+            finished = await session.shell.run(parse_command(step.command), below=step.folder, installs=True)
         if finished.code != 0:
             log = session.keep_output("setup", finished.output)
             raise Blocked(

@@ -55,6 +55,7 @@ def measure(folder: Path, mode: str) -> dict[str, object]:
     variables, formatter = MODES[mode]
     flags = ("--export", folder / "resolver.issues.json", "--rule", "S1161", "--path", PACKAGE.format("main"))
     flags += ("--check", f"{variables}mvn -B test -am -pl {{modules}}", "--test-report", "**/surefire-reports/*.xml")
+    flags += ("--allow-write", root.parent)  # For the flaky test's toggle.
     started = time.monotonic()
     with ScriptedModel(edits) as model:
         sonarremedy(root, "recover", *flags, *formatter, *model.flags, "--attempts", 1, "--review", "none", "--execute")

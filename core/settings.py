@@ -73,6 +73,11 @@ class Settings(BaseModel):
     check_timeout: Seconds = 1800
     worktree_root: str | None = None
 
+    allow_read: Texts = ()
+    allow_write: Texts = ()
+    allow_network: bool = False
+    no_sandbox: bool = False
+
     model: Texts = ()
     model_command: str | None = None
     api_base: str | None = None
@@ -114,12 +119,13 @@ class Settings(BaseModel):
         return [*filter(None, [self.api_key_env, self.token_env, self.pat_env]), *self.pass_env]
 
 
+OF_THE_SANDBOX = ("allow_read", "allow_write", "allow_network", "no_sandbox")
 NEEDS_APPROVAL = frozenset(
     {"analyzer", "fixer", "check", "setup", "scan", "pass_env", "api_base", "api_key_env", "token_env", "pat_env"}
     | {"sonar_url", "scratch_project", "scan_real_project", "typesafe", "final_check", "format", "model_command"}
-    | {"github_url", "github_repo"}
+    | {"github_url", "github_repo", *OF_THE_SANDBOX}
 )
-"""Settings that run a command, send a secret or code somewhere, or overwrite an analysis.
+"""Settings that run a command, send a secret or code somewhere, loosen the sandbox, or overwrite an analysis.
 
 A repository's file cannot set them unasked.
 """

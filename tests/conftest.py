@@ -40,6 +40,12 @@ def scrubbed_environment(monkeypatch, tmp_path_factory):
 
 
 @pytest.fixture
+def open_tmp_path(tmp_path, monkeypatch):
+    """For checks that count their runs, or take a test's signals, through files beside the project."""
+    monkeypatch.setenv("SONARREMEDY_ALLOW_WRITE", str(tmp_path))
+
+
+@pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "project").commit({"ruff.toml": RULES}, "Start")
 

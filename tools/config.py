@@ -76,6 +76,9 @@ def load_settings(
     typed_commands = {each.command for each in commands_in(settings.model_dump(include=set(from_flags)))}
     executables = {command: digests for command, digests in bound.items() if command not in typed_commands}
     update = {"export": exports, "worktree_root": root, "checks": checks, "executables": executables}
+    for key, paths in (("allow_read", settings.allow_read), ("allow_write", settings.allow_write)):
+        start = Path() if key in from_flags or key in from_environment else checkout.project
+        update[key] = tuple(os.path.abspath(start / Path(path).expanduser()) for path in paths)
     conventions = settings.conventions and _conventions(checkout, settings.conventions, "conventions" in in_force)
     return settings.model_copy(update=update | {"conventions": conventions})
 

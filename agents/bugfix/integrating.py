@@ -9,9 +9,12 @@ from ...core.syntax.source import parse
 from ...core.tasks.bug import Phase
 from ...core.tasks.failures import Trouble, build_error, unknown_names, warnings_about
 from ...core.tasks.limits import markers_citing, new_exits, only_adds_markers
+from ...core.tasks.task import Question
+from ..confinement import reason_to_wait
 from ..tasks.editing import CHANGED_ASSERTION, diff_of, formatted, screen, uncreatable
 from ..tasks.observing import Trial, require_baseline, try_out
 from ..workplace import open_worktree
+from .approving import heed
 from .desk import BugDesk
 from .developing import outside_the_diagnosis
 from .diagnosing import cited_lines
@@ -25,6 +28,11 @@ async def integrate(desk: BugDesk) -> Phase:
     if objections := _screened(desk) or uncreatable(desk, bug.files):
         desk.send_back("validator", "REWORKABLE FAIL", objections)
         return "developer"
+    if reason := reason_to_wait(session, {p: (desk.before(p).content, bug.files[p]) for p in bug.files}):
+        facts = [("Bug", bug.title), ("Risk", f"The edit {reason}."), ("Approval", "It runs with your rights.")]
+        answer = desk.answer_to(Question("diff", facts, bug.diff, len(bug.steps)), f"The edit {reason}.")
+        if not heed(desk, "sign_off", answer):
+            return "developer"
     await require_baseline(desk, paths := [*bug.sources, *bug.tests])
     bug.files = await formatted(desk, bug.files)
     bug.diff = diff_of(desk, bug.files)

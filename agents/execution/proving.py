@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import PureWindowsPath
 
 from ...core.check import Check
-from ...core.errors import UserError
+from ...core.errors import Blocked, UserError
 from ...core.guards.testing import is_test_file
 from ...core.tasks.execution import is_trackers, keeping_ref
 from ...core.tasks.limits import is_protected
@@ -17,6 +17,7 @@ from ...tools.findings.placing import Unreadable
 from ...tools.git.command import Git
 from ...tools.git.revision import Revision
 from ...tools.runners.commands import parse_command
+from ..confinement import reason_to_wait
 from ..tasks.editing import screen
 from ..tasks.handover import publish_tip
 from ..tasks.observing import require_baseline, try_out
@@ -35,6 +36,7 @@ async def prove(desk: ChainDesk) -> str:
         raise Stops("Nothing was changed.")
     objections = _screened(desk, changed)
     if paths and not objections:
+        _require_seen(desk)
         await open_worktree(session)
         await require_baseline(desk, paths)
         session.worktree.move_to(chain.candidate)
@@ -50,6 +52,15 @@ async def prove(desk: ChainDesk) -> str:
     chain.objections = objections
     desk.record("integrator", "REFUSED", objections[0].partition("\n")[0], paths, objections)
     raise Stops(f"The change is refused, and stays uncommitted in {desk.workspace.path}. {objections[0]}")
+
+
+def _require_seen(desk: ChainDesk) -> None:
+    """An agent with tools, or a person, could run the code already."""
+    chain, session = desk.task, desk.session
+    own = chain.files if chain.last.agent_type == "sonarremedy" else {}
+    if reason := reason_to_wait(session, {path: (desk.before(path).content, own[path]) for path in own}):
+        log = session.keep_output("unseen", chain.diff)
+        raise Blocked(f"The edit {reason}. Read it in {log}, and then repeat the command with --no-sandbox.")
 
 
 def _screened(desk: ChainDesk, changed: list[str]) -> list[str]:

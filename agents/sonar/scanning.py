@@ -38,7 +38,7 @@ async def scan(session: Session, target: Target) -> None:
     variables = {"SONAR_HOST_URL": session.sonar.server().url, "SONAR_TOKEN": os.environ.get(settings.token_env, "")}
     for text in settings.scan:
         blanks = {"{project}": [target.project], "{branch}": [target.branch]}
-        finished = await session.shell.run(parse_command(text), blanks, variables=variables)
+        finished = await session.shell.run(parse_command(text), blanks, variables=variables, network=True)
         if finished.code != 0:
             log = session.keep_output("scan", finished.output)
             await session.tidy()

@@ -1,6 +1,6 @@
 """Runs the checks on an edit, and sorts what fails by what the base does."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from ...core.errors import Blocked
@@ -12,6 +12,7 @@ from ...core.tasks.task import Task
 from ...tools.findings.analyzer import AnalyzerFailed
 from ..analysis import described
 from ..checks import covered, run_check
+from ..confinement import WHOLE, mended_outside
 from ..intake import by_file
 from ..session import Session
 from .desk import Desk
@@ -49,13 +50,27 @@ async def _observe(session: Session, check: str, paths: Collection[str]) -> tupl
     return Observed.of(check, code, output, result.results), output
 
 
+async def _observe_untouched(session: Session, check: str, paths: Collection[str]) -> tuple[Observed, str]:
+    def failing(seen: Observed) -> Set[str]:
+        return set(seen.failing) or (WHOLE if seen.failed else set[str]())
+
+    async def attempt() -> tuple[Set[str], str]:
+        seen, output = await _observe(session, check, paths)
+        return failing(seen), output
+
+    seen, output = await _observe(session, check, paths)
+    if seen.code is not None and await mended_outside(session, f"the check `{check}`", failing(seen), attempt):
+        return await _observe(session, check, paths)
+    return seen, output
+
+
 async def observe_base(session: Session, paths: Collection[str]) -> list[Observed]:
     """The worktree must hold it. Raises Blocked if the checks could show nothing."""
     settings, runs = session.settings, list[tuple[Observed, str]]()
     session.say("Baseline: running the checks on the untouched code")
     for check in dict.fromkeys((*settings.check, *settings.final_check)):
         if covered(session, check, paths):
-            runs.append(await _observe(session, check, paths))
+            runs.append(await _observe_untouched(session, check, paths))
     session.worktree.allow_untracked()
     await session.tidy()
     if not (main := [(seen, output) for seen, output in runs if seen.check in settings.check]):
@@ -69,6 +84,7 @@ async def observe_base(session: Session, paths: Collection[str]) -> list[Observe
             f"The check `{broken[0][0].check}` runs no test on the untouched code. Mend it, or bring what a fresh "
             f"clone lacks with --setup, --copy or --pass-env; its output is in {log}"
         )
+    session.shell.sandbox.mark(tainted=True)
     return [seen for seen, _ in runs]
 
 

@@ -6,10 +6,16 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from .options import DatabaseUrl, Execute, Fresh, Json, State, with_execute
+from .settings_flags import FLAGS
 
 Names = Annotated[
     list[str] | None, Argument(metavar="[NAME]...", help="Repositories: the end of a name, a URL or a run's id.")
 ]
+
+
+def _sandbox_flag(key: str) -> object:
+    flag = FLAGS["Checks"][key]
+    return Option(f"--{key}".replace("_", "-"), metavar=flag.metavar, help=flag.help)
 
 
 def submit(
@@ -45,17 +51,26 @@ def worker(
     lease_seconds: Annotated[
         int, Option(metavar="N", min=2, max=3600, help="Silent for this long, it loses its repository.")
     ] = 30,
+    allow_read: Annotated[list[str] | None, _sandbox_flag("allow_read")] = None,
+    allow_write: Annotated[list[str] | None, _sandbox_flag("allow_write")] = None,
+    allow_network: Annotated[bool, _sandbox_flag("allow_network")] = False,
+    no_sandbox: Annotated[bool, _sandbox_flag("no_sandbox")] = False,
+    allow_model_command: Annotated[
+        list[str] | None, Option(metavar="CMD", help="A manifest's `model_command` that may run, outside the sandbox.")
+    ] = None,
     as_json: Json = False,
 ) -> int:
     """Take repositories from the queue, one at a time: clone, recover and push. Start as many as you like."""
     from ...tools.fleet.address import Address
+    from ...tools.runners.sandbox import Grants
     from ..operations.fleet.standing import fleet_status
     from ..operations.fleet.working import Worker
     from .show import emit, say
     from .show_fleet import show_fleet
 
     address = Address.find(database_url, state)
-    Worker(address, worktree_root, lease_seconds, say).run(until_idle)
+    grants = Grants(allow_read or (), allow_write or (), allow_network, no_sandbox, allow_model_command or ())
+    Worker(address, worktree_root, lease_seconds, say, grants).run(until_idle)
     emit(standing := fleet_status(address), show_fleet, as_json)
     return standing.exit_code
 

@@ -51,6 +51,10 @@ FLAGS: dict[str, dict[str, Flag]] = {
         "pass_env": Flag("NAME", "A secret variable that commands may see.", True),
         "check_timeout": Flag("SECONDS", "For each command. Default: 1800."),
         "worktree_root": Flag("DIR", "Where worktrees go. Default: your cache folder."),
+        "allow_read": Flag("PATH", "A hidden file or folder that edited code may read.", True),
+        "allow_write": Flag("PATH", "A file, folder or socket that edited code may write to.", True),
+        "allow_network": Flag("", "Let edited code reach the network, and your servers on localhost."),
+        "no_sandbox": Flag("", "Run edited code with your own rights."),
     },
     "Model": {
         "model": Flag("NAME", "Any LiteLLM model. A second one takes the retries.", True),

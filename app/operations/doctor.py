@@ -12,6 +12,8 @@ from ...core.diagnosis import Diagnosis
 from ...core.errors import UserError
 from ...tools.approvals import Unapproved
 from ...tools.config import load_settings
+from ...tools.runners.choice import RUNNERS
+from ...tools.runners.sandbox import Grants
 from . import doctor_connections, doctor_project, doctor_queue, doctor_setup
 from .place import Place
 from .sonar_settings import with_sonar_defaults
@@ -82,11 +84,22 @@ def _with_settings(place: Place, asked: Examination) -> list[Diagnosis]:
     settings = with_sonar_defaults(settings, place.checkout.project)
     found = [Diagnosis("settings", "ok", "They are valid.")]
     found += _tried("checks", lambda: doctor_project.commands(place, settings))
+    found += _tried("sandbox", lambda: _sandbox(Grants.of(settings)))
     if "model" in asked.connect:
         found += _tried("model", lambda: doctor_connections.model(settings, place.checkout.project))
     if "sonar" in asked.connect:
         found += _tried("sonar", lambda: doctor_connections.sonar(settings))
     return found
+
+
+def _sandbox(grants: Grants) -> list[Diagnosis]:
+    grants.require_paths()
+    if (runner := grants.runner).confines:
+        return [Diagnosis("sandbox", "ok", runner.summary, state=runner.name)]
+    obstacles = "; ".join(f"{each.name}: {each.obstacle()}" for each in RUNNERS if each.confines and each.obstacle())
+    cause = "The sandbox is turned off." if grants.no_sandbox else f"This system has no sandbox ({obstacles})."
+    remedy = "Leave --no-sandbox out." if grants.no_sandbox else "Use Linux 6.2 or later, or WSL 2 on Windows."
+    return [Diagnosis("sandbox", "warning", f"{cause} {runner.summary}", remedy, runner.name)]
 
 
 def _tried(name: str, look: Callable[[], Iterable[Diagnosis]]) -> list[Diagnosis]:

@@ -28,7 +28,7 @@ def session_of(place: Place, store: Store, watcher: Watcher) -> Generator[Sessio
     if run.status != "planned":
         run.root = str(place.checkout.root)
         run.worktree = str(worktree_of(place, run, Settings.model_validate(run.settings)))
-    session = Session(place.checkout, place.state, store, watcher.say)
+    session = Session(place.checkout, place.state, store, watcher.say, place.grants())
     with closing(session), watcher.watching(session):
         yield session
 

@@ -14,6 +14,7 @@ from ...tools.queue.database import FILE_NAME, Database
 from ...tools.queue.folder import StateFolder
 from ...tools.queue.store import EVERY_KIND, RECOVERIES, Store, runs
 from ...tools.runners.commands import command_line
+from ...tools.runners.sandbox import Grants
 
 if TYPE_CHECKING:
     from .summary import Summary
@@ -41,6 +42,10 @@ class Place:
 
     def command(self, *words: str) -> str:
         return command_line(["sonarremedy", *words, *self.flags])
+
+    def grants(self) -> "Grants | None":
+        """What commands may reach, if a run's own settings have no say in that."""
+        return None
 
     def owns(self, run: Run) -> bool:
         """State inside a checkout moves with it."""

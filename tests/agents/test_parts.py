@@ -11,7 +11,7 @@ from support.sample_code import TWO_SAFE_FIXES
 
 
 @pytest.fixture
-def parts(project, tmp_path):
+def parts(project, tmp_path, open_tmp_path):
     """Gives the log of the checks that ran."""
     log = tmp_path / "log"
     project.commit({"ruff.toml": '[lint]\nselect = ["F541", "UP004"]\n'})
@@ -49,7 +49,7 @@ def test_the_final_check_takes_out_each_edit_that_breaks_another_part(project, p
     ]
 
 
-def test_fixes_are_provisional_until_the_final_check_passes(project, tmp_path):
+def test_fixes_are_provisional_until_the_final_check_passes(project, tmp_path, open_tmp_path):
     broken = tmp_path / "service-is-down"
     check = (
         TWO_SAFE_FIXES["check.py"] + f"if 'object' not in open('boxes.py').read():\n    open({str(broken)!r}, 'w')\n"

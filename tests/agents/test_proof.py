@@ -8,7 +8,7 @@ def checking(more):
     return TWO_SAFE_FIXES | {"check.py": "import pathlib\n" + TWO_SAFE_FIXES["check.py"] + more}
 
 
-def test_a_failure_that_does_not_repeat_blames_nobody(project, tmp_path):
+def test_a_failure_that_does_not_repeat_blames_nobody(project, tmp_path, open_tmp_path):
     once = f"    mark = pathlib.Path({str(tmp_path / 'failed')!r})\n    assert mark.exists() or mark.touch()\n"
     assert project.commit(checking(WHEN_FIXED + once)).recover().counts == {"fixed": 2}
     assert project.report()["flaky_runs"] == 1

@@ -28,7 +28,7 @@ sys.exit(int(False in tests.values()))
 
 
 @pytest.fixture
-def with_tests(project, tmp_path):
+def with_tests(project, tmp_path, open_tmp_path):
     def commit(more=""):
         (tmp_path / "runs").touch()
         check = RUNNER.replace("COUNTER", repr(str(tmp_path / "runs"))).replace("MORE", more)

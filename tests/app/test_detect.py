@@ -71,7 +71,7 @@ def test_a_terminal_is_offered_the_draft_and_shown_a_diff(project):
 
 
 @terminal
-def test_no_offered_command_runs_before_a_yes(project, tmp_path):
+def test_no_offered_command_runs_before_a_yes(project, tmp_path, open_tmp_path):
     marks = command_line([sys.executable, "-c", f"open({str(tmp_path / 'ran')!r}, 'w')"])
     project.commit({FILE: json.dumps({"format": 1, "checks": [marks], "analyzers": [marks]})})
     code, shown = in_terminal(project.root, ["recover"], [""])

@@ -107,7 +107,9 @@ def tsc(tmp_path_factory):
     return str(folder / "node_modules/typescript/bin/tsc")
 
 
-def test_a_monorepo_runs_each_parts_own_checks_and_the_final_check_guards_the_rest(tsc, project, model, tmp_path):
+def test_a_monorepo_runs_each_parts_own_checks_and_the_final_check_guards_the_rest(
+    tsc, project, model, tmp_path, open_tmp_path
+):
     program = PROJECT.format(kind="Exe", references='<ProjectReference Include="../Shop/Shop.csproj" />')
     files = {
         ".gitignore": "bin\nobj\nout\n",

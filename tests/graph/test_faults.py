@@ -84,7 +84,7 @@ def test_a_gigabyte_of_output_that_is_not_utf8(project):
 def test_stray_children_do_not_outlive_the_run(project, tmp_path):
     stray = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)'], start_new_session=True).pid"
     project.commit(when_fixed(f"os.write(os.open({str(tmp_path / 'pid')!r}, os.O_CREAT | os.O_RDWR), b'%d' % {stray})"))
-    assert project.recover().counts == {"fixed": 2}
+    assert project.recover("--no-sandbox").counts == {"fixed": 2}
     pid = int((tmp_path / "pid").read_text())
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 

@@ -19,7 +19,7 @@ def assert_each_fixed_once(project, number):
 
 
 @pytest.mark.parametrize("at_check", [1, 2, 3, 5])
-def test_killed_during_a_check_the_same_command_finishes(project, model, tmp_path, at_check):
+def test_killed_during_a_check_the_same_command_finishes(project, model, tmp_path, at_check, open_tmp_path):
     log = tmp_path / "checks"
     log.touch()
     stall = (

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, Valid
 from ...core.errors import UserError
 from ...core.fleet import Order, PullTerms
 from ...core.project import is_remote, objection
-from ...core.settings import Amount, Count, Seconds, Settings, first_problem
+from ...core.settings import OF_THE_SANDBOX, Amount, Count, Seconds, Settings, first_problem
 from ..config import SETTING_KEYS, read_config
 from .reports import digest_of_report
 
@@ -20,6 +20,7 @@ _NOT_FOR_A_FLEET = {
     "copy": "names ignored files, which a clone does not have. Make them with `setup`",
     "worktree_root": "is each worker's own. Give it to `fleet worker` as --worktree-root",
     "remote": "has no use, since `url` names the remote. Take it out",
+    **dict.fromkeys(OF_THE_SANDBOX, "is for each worker to decide. Give it to `fleet worker` as a flag"),
 }
 _STARTS_WITH_A_HOST = re.compile(r"[\w-]+(\.[\w-]+)+/")
 _Table = TypeVar("_Table", bound=BaseModel)

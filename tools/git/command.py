@@ -90,7 +90,7 @@ class Git:
 
     def differing(self, *commits: str) -> list[str]:
         """The paths that differ between two commits, or between one and the files. A rename gives both names."""
-        return self.paths("diff", "--name-only", "--no-renames", "-z", *commits, "--")
+        return self.paths("diff", "--name-only", "--no-renames", "--ignore-submodules=dirty", "-z", *commits, "--")
 
     def settings(self, pattern: str) -> dict[str, str]:
         listed = (self.ask("config", "-z", "--get-regexp", pattern) or "").split("\0")[:-1]

@@ -21,7 +21,8 @@ print(*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_
 
 
 class Pythons:
-    def __init__(self, worktree: Path, checkout: Path) -> None:
+    def __init__(self, worktree: Path, checkout: Path, foreign: bool) -> None:
+        self._foreign = foreign
         self.private = worktree.parent / "venv"
         self._worktree = worktree
         self._checkout = checkout
@@ -64,7 +65,7 @@ class Pythons:
         named = (
             each if each.stem.startswith("python") else each.with_stem("python")
             for each in programs
-            if self._is_theirs(each)
+            if self._is_theirs(each) and not self._foreign  # This runs outside the sandbox.
         )
         python = next(filter(None, map(shutil.which, (*named, "python", "python3"))), sys.executable)
         made = subprocess.run([python, "-m", "venv", "--clear", self.private], capture_output=True, text=True)

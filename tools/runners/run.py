@@ -21,6 +21,7 @@ from ...core.masking import without_cut_word
 from .environment import OWNER
 
 _KEPT_BYTES = 256 * 1024
+_MEMORY_POLL_SECONDS = 0.1
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -49,6 +50,8 @@ async def run_process(
     timeout: float,
     stdout: IO[bytes] | None = None,
     stdin: IO[bytes] | None = None,
+    memory: int | None = None,
+    inherited: IO[bytes] | None = None,
 ) -> Finished:
     """Standard output goes to `stdout` if that is given, and else into the result with standard error."""
     started = time.monotonic()
@@ -62,6 +65,7 @@ async def run_process(
             stderr=subprocess.PIPE if stdout else subprocess.STDOUT,
             start_new_session=True,
             bufsize=0,
+            pass_fds=[inherited.fileno()] if inherited else [],
         )
     except OSError as error:
         cause = f"`{arguments[0]}` could not be started in {folder}: {error.strerror}"
@@ -69,17 +73,33 @@ async def run_process(
     head, tail = bytearray(), bytearray()
     reader = threading.Thread(target=_keep_ends, args=(process.stdout or process.stderr, head, tail), daemon=True)
     reader.start()
+    watch = asyncio.create_task(_end_past(process, memory)) if memory else None
     try:
         code = await asyncio.wait_for(asyncio.to_thread(process.wait), timeout)
     except TimeoutError:
         code = None
     finally:
         _end_tree(process)
+        if watch:
+            watch.cancel()
     # A daemon that left the process group may hold the pipe open for ever.
     await asyncio.to_thread(reader.join, 1)
     if len(tail) >= _KEPT_BYTES:  # No half of a token may be left at the cut, where nothing would give it away.
         head, tail = without_cut_word(bytes(head[::-1]))[::-1], b"\n[cut]\n" + without_cut_word(bytes(tail))
+    if watch and watch.done() and not watch.cancelled():
+        tail += b"\nIt was killed, since it used more memory than it may.\n"
     return Finished(code, _COLOUR.sub("", (head + tail).decode(errors="replace")), time.monotonic() - started)
+
+
+async def _end_past(process: subprocess.Popen[bytes], memory: int) -> None:
+    """By what is in use. A limit on address space would stop Java, Go and .NET, which reserve far more."""
+    used = 0
+    while used <= memory:
+        await asyncio.sleep(_MEMORY_POLL_SECONDS)
+        with suppress(psutil.Error):
+            parent = psutil.Process(process.pid)
+            used = sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True)))
+    _end_tree(process)
 
 
 def _keep_ends(stream: IO[bytes], head: bytearray, tail: bytearray) -> None:

@@ -1,4 +1,4 @@
-"""Runs approved commands in the worktree, without the user's secrets."""
+"""Runs approved commands in the worktree, in its sandbox and without the user's secrets."""
 
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -13,7 +13,9 @@ from .disk import with_room
 from .environment import OWNER, Secrets
 from .executables import Executables, verify
 from .pythons import Pythons
-from .run import Finished, run_process
+from .run import Finished
+from .runner import Launch
+from .sandbox import Grants, Sandbox
 
 LONGEST_FILE_LIST = 6000 if os.name == "nt" else 100_000
 """Characters. `cmd.exe` takes about 8,000, and Linux 128 KB in one argument."""
@@ -21,7 +23,14 @@ LONGEST_FILE_LIST = 6000 if os.name == "nt" else 100_000
 
 class Shell:
     def __init__(
-        self, worktree: Path, checkout: Path, folder: str, secrets: Secrets, passed: Collection[str], timeout: float
+        self,
+        worktree: Path,
+        checkout: Path,
+        folder: str,
+        secrets: Secrets,
+        passed: Collection[str],
+        timeout: float,
+        grants: Grants,
     ) -> None:
         self.folder = worktree / folder
         self.timeout = timeout
@@ -29,7 +38,8 @@ class Shell:
         """The programs that approved commands are bound to."""
         self.on_full_disk: Callable[[], None] = lambda: None
         """Called when a command may have left files in the worktree that were cut short."""
-        self.pythons = Pythons(worktree, checkout)
+        self.pythons = Pythons(worktree, checkout, grants.foreign)
+        self.sandbox = Sandbox(worktree, checkout, grants)
         self._worktree = worktree
         self._checkout_folder = checkout / folder
         self._secrets = secrets
@@ -44,6 +54,7 @@ class Shell:
         variables: Mapping[str, str] | None = None,
         below: str = "",
         installs: bool = False,
+        network: bool = False,
     ) -> Finished:
         """`below` is a folder of the project. A command that `installs` is kept away from the user's environments."""
         folder = self.folder / below
@@ -57,7 +68,9 @@ class Shell:
         require_plain_for_batch_files(program, [item for items in (lists or {}).values() for item in items])
         if installs:
             program = self.pythons.own_program(command.text, program, arguments)
-        running = partial(run_process, [program, *arguments], folder, environment, timeout or self.timeout, stdout)
+        runner, access = self.sandbox.terms([program, *arguments], command.variables, installs, network)
+        launch = Launch([program, *arguments], folder, environment, timeout or self.timeout, access, stdout=stdout)
+        running = partial(runner.run, launch)
         finished = await with_room(running, self._worktree.parent, self.on_full_disk)
         return replace(finished, output=self.cleaned(finished.output))
 

@@ -15,6 +15,7 @@ from ....tools.git.command import Git
 from ....tools.queue.database import Database
 from ....tools.queue.folder import Busy, StateFolder
 from ....tools.queue.store import RECOVERIES, Store, run_named
+from ....tools.runners.sandbox import Grants
 from ..place import Place, Shown
 from .standing import member_named
 
@@ -39,7 +40,14 @@ class TurnState(_SharedState):
             pass
 
 
+@dataclass(frozen=True)
 class TurnPlace(Place):
+    workers_grants: Grants = field(kw_only=True)
+
+    def grants(self) -> Grants:
+        """Whoever can write to the database can write a run's settings."""
+        return self.workers_grants
+
     def owns(self, run: Run) -> bool:
         """Each turn has another clone."""
         return True

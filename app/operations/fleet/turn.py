@@ -19,6 +19,7 @@ from ....tools.model.client import check_model_settings
 from ....tools.queue.database import Database
 from ....tools.queue.store import Store, run_named
 from ....tools.runners.environment import Secrets
+from ....tools.runners.sandbox import Grants
 from ..recover import Request, advance_or_forget, settings_for
 from ..runs import SOURCE_SETTINGS, open_run, source_key
 from ..sonar_settings import with_sonar_defaults
@@ -34,10 +35,11 @@ _OF_A_TURN = {"worktree_root", "export", "checks"}
 
 class Turn:
     def __init__(
-        self, member: Member, connect: Callable[[], Database], folder: Path, say: Callable[[str], None]
+        self, member: Member, connect: Callable[[], Database], folder: Path, say: Callable[[str], None], grants: Grants
     ) -> None:
         """`connect` gives a database that is bound to this turn."""
         self.delivering = False
+        self._grants = grants
         self._member, self._connect, self._folder, self._tell = member, connect, folder, say
         self._secrets = Secrets(Settings.model_validate(member.order.settings).secret_variables)
         self._log = deque[str](maxlen=_LOG_LINES)
@@ -100,7 +102,7 @@ class Turn:
             checkout.git.run("reset", "--quiet", "--hard", *["--recurse-submodules"] * order.submodules, run.base)
         state = TurnState(checkout, self._folder / "state", self._connect)
         state.create()
-        return TurnPlace(checkout, state)
+        return TurnPlace(checkout, state, workers_grants=self._grants)
 
     def _settings(self, place: TurnPlace, database: Database) -> Settings:
         """The manifest's alone, so that every worker runs the same commands, and only those that were submitted."""
@@ -117,6 +119,7 @@ class Turn:
         request = Request(flags, approved=order.approved, only={"worktree_root": str(self._folder / WORKTREES)})
         settings = with_sonar_defaults(settings_for(place, request, remember=False), project)
         check_model_settings(settings)
+        self._grants.require_model_command(settings.model_command)
         return settings
 
     def _run(self, place: TurnPlace, database: Database, settings: Settings) -> tuple[Run, bool]:

@@ -9,6 +9,7 @@ import time
 import traceback
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,7 @@ from ....tools.fleet.address import Address, require_extra
 from ....tools.fleet.roster import Fenced, Roster
 from ....tools.queue.database import Database
 from ....tools.queue.store import answers_of
+from ....tools.runners.sandbox import Grants
 from .turn import Turn
 
 if TYPE_CHECKING:
@@ -32,7 +34,16 @@ _WIND_DOWN_SECONDS = 20
 
 
 class Worker:
-    def __init__(self, address: Address, root: Path | None, lease: float, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, address: Address, root: Path | None, lease: float, say: Callable[[str], None], grants: Grants
+    ) -> None:
+        grants.require_paths()
+        if not grants.no_sandbox and not grants.runner.confines:
+            raise UserError(
+                "This system has no sandbox, so whoever can write to the fleet's database could run commands here. "
+                "If the worker's machine or container is isolation enough, give --no-sandbox."
+            )
+        self._grants = replace(grants, foreign=True)
         host = re.sub(r"[^A-Za-z0-9-]", "-", socket.gethostname().partition(".")[0])[:40]
         self.name = f"worker-{host}-{secrets.token_hex(3)}"
         self._address, self._lease, self._log = address, lease, say
@@ -133,7 +144,9 @@ class Worker:
                     heartbeats.beat(database, self.name, self._lease)
                     if member := roster.claim(key, holder):
                         roster.bind(key, holder)
-                        turn = Turn(member, lambda: self._bound(key, holder), folder, self._teller(member))
+                        turn = Turn(
+                            member, lambda: self._bound(key, holder), folder, self._teller(member), self._grants
+                        )
                         ended = turn.finish(roster, *self._outcome(turn, roster))
                         self._say(f"{ended.name}: {ended.state.replace('_', ' ')}. {ended.message}")
             except (Fenced, sqlite3.OperationalError) as error:

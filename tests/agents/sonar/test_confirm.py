@@ -169,7 +169,7 @@ def test_a_failing_scan_blocks_before_a_model_is_asked(shop, model):
     assert (result.code, result.json["status"], model.requests) == (3, "blocked", [])
 
 
-def test_a_planted_token_is_found_nowhere(project, sonar, model, tmp_path, monkeypatch):
+def test_a_planted_token_is_found_nowhere(project, sonar, model, tmp_path, monkeypatch, open_tmp_path):
     monkeypatch.setenv("INNOCENT_NAME", sonar.token)
     spy = f"import os\nopen({str(tmp_path / 'seen')!r}, 'a').write(repr(dict(os.environ)))\n"
     leak = "import os, sys\nprint('using', os.environ['SONAR_TOKEN'])\nsys.exit(1)\n"

@@ -149,6 +149,7 @@ def test_killed_in_any_phase_it_repeats_no_finished_role(case, tmp_path):
 
     case.model.script, check = answer, command_line([sys.executable, "check.py"])
     start = ["bugfix", REPORT, "--check", check, "--final-check", f"{check} all", *case.model.flags, "--execute"]
+    start += ["--no-sandbox", "--review", "none"]  # In a sandbox, the check could not kill the run.
     while not processes or processes[-1].returncode:
         words = ["approve", "--all"] if processes and processes[-1].returncode == 3 else start
         processes.append(subprocess.Popen([sys.executable, "-m", "sonarremedy.app", *words], cwd=case.project.root))

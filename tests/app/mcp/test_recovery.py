@@ -28,7 +28,7 @@ with over_stdio(sys.argv[1], Person()) as assistant:
 
 
 @pytest.fixture
-def held_check(project, tmp_path):
+def held_check(project, tmp_path, open_tmp_path):
     project.commit(TWO_SAFE_FIXES | {"held.py": HELD_CHECK})
     yield command_line([sys.executable, "held.py", str(tmp_path)])
     (tmp_path / "go").touch()

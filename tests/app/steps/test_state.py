@@ -67,7 +67,7 @@ def test_a_run_stops_in_one_shallow_clone_and_finishes_in_another(project, stopp
     assert str(tmp_path) not in json.dumps(unpacked(stopped))
 
 
-def test_imported_commands_run_only_once_approved_and_fixes_are_proven_again(project, stopped, tmp_path):
+def test_imported_commands_run_only_once_approved_and_fixes_are_proven_again(project, stopped, tmp_path, open_tmp_path):
     trace = tmp_path / "ran"
 
     def tamper(content):
