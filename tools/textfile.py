@@ -43,7 +43,10 @@ def replace_text(file: Path, text: str) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f"{file.name}.sonarremedy-new")
     draft.unlink(missing_ok=True)
-    draft.write_bytes(text.encode())
-    if file.exists():
-        shutil.copymode(file, draft)
-    draft.replace(file)
+    try:
+        draft.write_bytes(text.encode())
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
