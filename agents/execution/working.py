@@ -53,6 +53,7 @@ async def develop(desk: ChainDesk) -> str:
     final = await formatted(desk, files)
     chain.diff, last.summary = diff_of(desk, final), answer.summary
     chain.candidate = _committed(desk, final | dict.fromkeys(answer.delete))
+    desk.workspace.fetch(chain.candidate, desk.session.checkout.root)
     desk.record("developer", "PROPOSED", answer.summary, [*files, *answer.delete])
     return "integrator"
 

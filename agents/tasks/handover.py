@@ -61,7 +61,8 @@ async def proven_on(session: Session, commits: Sequence[str], onto: str) -> list
     if conflicts := replay(session, commits, onto):
         raise UserError(f"Nothing was landed, since {', '.join(conflicts)} changed in both. Merge the branch by hand.")
     tip = worktree.head
-    if (paths := git.differing(onto, tip)) and git.differing(commits[-1], tip):
+    proven_here = not git.differing(commits[-1], tip) and not session.store.texts("imported")
+    if (paths := git.differing(onto, tip)) and not proven_here:
         await open_worktree(session, onto)
         baseline = await observe_base(session, paths)
         worktree.move_to(tip)

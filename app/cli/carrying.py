@@ -11,7 +11,7 @@ from .options import Approval, Json, Repo, RunId, State
 from .steps import AlwaysExecutes
 
 if TYPE_CHECKING:
-    from ..operations.carrying import Exported, Imported
+    from ..operations.carrying import CarriedTask, Exported, Imported
 
 
 def state(
@@ -25,7 +25,7 @@ def state(
     execute: AlwaysExecutes = False,
     as_json: Json = False,
 ) -> None:
-    """Export a run to a file, or import it in another clone."""
+    """Export the latest recovery, the bug fixes and the executions to a file, or import them in another clone."""
     from ..operations.carrying import export_state, import_state
     from ..operations.place import Place
     from .show import emit
@@ -44,8 +44,17 @@ def _show_exported(result: "Exported") -> None:
 
     line(f"Exported run {result.run} to {result.file}. The other clone needs the commit {result.base}.")
     field("Digest", result.checks_sha256 and f"{result.checks_sha256}, of its commands and hosts")
+    _show_tasks(result.tasks)
     for note in result.notes:
         field("Note", note)
+
+
+def _show_tasks(tasks: "list[CarriedTask]") -> None:
+    from .show import field
+
+    for task in tasks:
+        digest = f" Digest: {task.checks_sha256}" * bool(task.checks_sha256)
+        field("Bug fix" if task.kind == "bugfix" else "Execution", f"{task.run}, {task.status}: {task.title}.{digest}")
 
 
 def _show_imported(result: "Imported") -> None:
@@ -55,5 +64,7 @@ def _show_imported(result: "Imported") -> None:
         line("These settings take no effect yet:")
         for key, value in result.unapproved.items():
             line(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
-        line(f"Type your own `recover` command, or add --approve-checks-sha256 {result.checks_sha256} to the next.")
-    show_summary(result)
+        line(f"Type the command that started it, or add --approve-checks-sha256 {result.checks_sha256} to the next.")
+    if not result.tasks or result.tasks[0].run != result.run:
+        show_summary(result)
+    _show_tasks(result.tasks)

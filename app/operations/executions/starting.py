@@ -173,6 +173,9 @@ def _carry_on(
             if chain.last.status not in ENDED:
                 store.run.adopt(settings.model_dump(mode="json"))
                 asyncio.run(drive(place, store, chain, watcher))
+            elif store.run.imported is not None:
+                store.run.adopt(settings.model_dump(mode="json"))
+                store.save_run()
         chain = store.task(Chain)
         return view(place, Held(store, chain, chain.last))
 
