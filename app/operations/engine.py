@@ -14,14 +14,17 @@ from .place import Place
 from .runs import worktree_of
 from .watcher import Watcher
 
+_CARRIES_ON = {"recovery": ("recover", "--run"), "bugfix": ("bugfix", "--run"), "execution": ("execution", "start")}
+
 
 @contextmanager
 def session_of(place: Place, store: Store, watcher: Watcher) -> Generator[Session]:
     run = store.run
     if run.imported is not None:
+        words = _CARRIES_ON[run.kind]
         raise UserError(
-            f"Run {run.id} was imported, and its commands and hosts are not approved here. Repeat the `recover` "
-            f"command that started it, or see them with `{place.command('recover', '--run', run.id, '--execute')}`."
+            f"Run {run.id} was imported, and its commands and hosts are not approved here. Repeat the `{words[0]}` "
+            f"command that started it, or see them with `{place.command(*words, run.id, '--execute')}`."
         )
     if not all(map(place.checkout.git.commit_of, run.bases)):
         raise UserError(f"The commit that run {run.id} started from is not in this repository. Start a new run.")
