@@ -10,6 +10,7 @@ from ..core.fix import short_id
 from ..tools.git.worktree import remove_folder
 from ..tools.runners.commands import parse_command
 from ..tools.runners.run import end_orphans
+from ..tools.runners.view import make_caches
 from .session import Session
 
 
@@ -22,6 +23,8 @@ async def open_worktree(session: Session, base: str = "") -> None:
     end_orphans(worktree.path)
     worktree.open(base)
     session.shell.pythons.find_roots(session.revision.paths)
+    if session.shell.sandbox.runner.confines:
+        make_caches(session.revision.paths)
     ready = worktree.marker(f"ready-{short_id(base, settings.copy_paths, settings.setup)}")
     if ready.exists():
         worktree.recall_untracked()

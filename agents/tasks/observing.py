@@ -12,7 +12,7 @@ from ...core.tasks.task import Task
 from ...tools.findings.analyzer import AnalyzerFailed
 from ..analysis import described
 from ..checks import covered, run_check
-from ..confinement import WHOLE, mended_outside
+from ..confinement import WHOLE, mended_outside, scan_untouched
 from ..intake import by_file
 from ..session import Session
 from .desk import Desk
@@ -133,7 +133,7 @@ async def new_findings(desk: Desk[Task], files: Mapping[str, bytes]) -> list[str
         return []
     try:
         session.worktree.show({})
-        known = (await session.analyzers.scan(session.revision)).findings
+        known = (await scan_untouched(session)).findings
         session.worktree.show(files)
         scan = await session.analyzers.scan(session.revision, files)
     except AnalyzerFailed as error:

@@ -62,7 +62,7 @@ def test_every_other_test_must_run_and_pass(with_tests, more, told):
 
 
 def test_a_test_that_flakes_only_later_blames_nobody(with_tests):
-    project = with_tests('tests["late"] = run != 5')
+    project = with_tests('tests["late"] = run != 6')
     assert project.recover("--test-report", "junit.xml").counts == {"fixed": 2}
     assert project.report()["tolerated"]["t::late"] == "flaky"
 

@@ -14,6 +14,7 @@ from sonarremedy.tools.runners.choice import UNCONFINED, best_runner
 from sonarremedy.tools.runners.home import without_passwords
 from sonarremedy.tools.runners.sandbox import Grants, Sandbox
 from sonarremedy.tools.runners.seatbelt import profile_for
+from sonarremedy.tools.runners.view import make_caches
 from support.project import CHECK, cli
 from support.sample_code import GOOD_EDIT, TWO_SAFE_FIXES, parsers
 from support.scripted_model import rewriting
@@ -46,6 +47,23 @@ def test_a_run_outside_fills_the_cache_that_the_checks_need_inside(project):
     with socket.create_server(("127.0.0.1", 0)) as mirror:
         download += f"jar.exists() or __import__('socket').create_connection({mirror.getsockname()})\njar.touch()\n"
         assert project.commit(checking(download)).recover().counts == {"fixed": 2}
+
+
+@confined
+def test_a_link_that_a_check_leaves_does_not_get_files_outside_deleted(project, tmp_path):
+    (notes := tmp_path / "notes.xml").write_text("<mine/>")
+    link = f"(os := __import__('os')).path.islink('out') or os.symlink({str(tmp_path)!r}, 'out')\n"
+    link += "print('<testsuite><testcase name=\"a\"/></testsuite>', file=open('r.xml', 'w'))\n"
+    project.commit(checking(link) | {".gitignore": "out\n"})
+    assert project.recover("--test-report", "r.xml", "--test-report", "out/*.xml").counts["fixed"] == 2
+    assert notes.exists()
+
+
+def test_a_projects_caches_are_made_where_its_tools_look(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADLE_USER_HOME", str(tmp_path))
+    make_caches(["api/pom.xml", "build.gradle.kts", "a.py"])
+    assert (tmp_path / "caches").is_dir() and (Path.home() / ".m2/repository").is_dir()
+    assert not (Path.home() / ".npm").exists()
 
 
 def test_a_repository_cannot_loosen_the_sandbox_unasked(project):

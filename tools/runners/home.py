@@ -1,6 +1,7 @@
 """What a build needs of a home folder. A sandbox hides the rest, so that no list of keys has to be complete."""
 
 import re
+import sys
 
 TOOLCHAINS = (
     *(".pyenv", ".virtualenvs", ".conda/envs", "miniconda3", "anaconda3", "miniforge3", "micromamba", ".rye/py"),
@@ -22,6 +23,17 @@ CACHES = (
         for name in ("pip", "uv", "pre-commit", "go-build", "golangci-lint", "yarn", "node", "ccache", "coursier")
     ),
 )
+CACHES_BY_FILE = {
+    "pom.xml": (".m2/repository", ".m2/wrapper"),
+    **dict.fromkeys((".gradle", ".kts"), (".gradle/caches", ".gradle/wrapper")),
+    **dict.fromkeys((".csproj", ".fsproj", ".vbproj"), (".nuget/packages",)),
+    "package.json": (".npm/_cacache", ".npm/_npx"),
+    "go.mod": ("go/pkg", "Library/Caches/go-build" if sys.platform == "darwin" else ".cache/go-build"),
+    "Cargo.toml": (".cargo/registry", ".cargo/git"),
+    "uv.lock": (".cache/uv",),
+    "sonar-project.properties": (".sonar",),
+}
+"""By how the name of a project's file ends."""
 CACHE_VARIABLES = ("GOCACHE", "GOMODCACHE", "NUGET_PACKAGES", "PIP_CACHE_DIR", "UV_CACHE_DIR", "npm_config_cache")
 MOVED_BY = {
     "GRADLE_USER_HOME": ".gradle",

@@ -113,7 +113,9 @@ class Shell:
             if not PurePath(pattern).parts or PurePath(pattern).anchor or ".." in PurePath(pattern).parts:
                 raise UserError(f"{flag} {pattern} names no file in the project. Give a path relative to it.")
         try:
-            return sorted({file for pattern in globs for file in self.folder.glob(pattern) if file.is_file()})
+            found = {file for pattern in globs for file in self.folder.glob(pattern) if file.is_file()}
+            # They are read and deleted outside the sandbox, so a link that a command left must not lead away.
+            return sorted(file for file in found if file.resolve().is_relative_to(self._worktree.resolve()))
         except ValueError as error:
             raise UserError(f"{flag}: {error}.") from None
 

@@ -78,6 +78,16 @@ def _copies(rules: Mapping[str, str], homes: list[str], settings: list[str]) -> 
     return copies
 
 
+def make_caches(tracked: Iterable[str]) -> None:
+    """One that does not exist yet would be filled in the throwaway home, again for every command."""
+    telling = [path for path in tracked if path.endswith(tuple(home.CACHES_BY_FILE))]
+    for ending, names in home.CACHES_BY_FILE.items():
+        for name in names if any(path.endswith(ending) for path in telling) else ():
+            for path in _candidates(_homes()[:1], name)[:1]:
+                with suppress(OSError):  # A read-only home only makes the build slower.
+                    os.makedirs(path, exist_ok=True)
+
+
 def _homes() -> list[str]:
     """Java and ssh go by the account's, whatever HOME says."""
     homes = [os.path.expanduser("~")]
@@ -91,16 +101,16 @@ def _homes() -> list[str]:
 
 def _places(homes: Iterable[str], names: Iterable[str]) -> list[tuple[str, str]]:
     """Those that exist, each with its name."""
-    moved = {
-        f"{usual}/": os.environ[name].split(os.pathsep)[0]
-        for name, usual in home.MOVED_BY.items()
-        if name in os.environ
-    }
-    found: list[tuple[str, str]] = []
-    for name in names:
-        paths = [f"{place}/{name.removeprefix(usual)}" for usual, place in moved.items() if name.startswith(usual)]
-        found += [(name, path) for path in _existing([*paths, *(f"{each}/{name}" for each in homes)])]
-    return found
+    return [(name, path) for name in names for path in _existing(_candidates(homes, name))]
+
+
+def _candidates(homes: Iterable[str], name: str) -> list[str]:
+    moved = [
+        os.environ[variable].split(os.pathsep)[0] + name.removeprefix(usual)
+        for variable, usual in home.MOVED_BY.items()
+        if name.startswith(f"{usual}/") and os.path.isabs(os.environ.get(variable, ""))
+    ]
+    return [*moved, *(f"{each}/{name}" for each in homes)]
 
 
 def _existing(paths: Iterable[str | Path]) -> Iterator[str]:
