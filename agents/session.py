@@ -182,7 +182,8 @@ class Session:
         return self.veil(path, self.ledger.base(path))
 
     def veil_over(self, job: Job) -> Veil:
-        return Veil.over(self.secrets.given, (self.veil(s.path, s.document) for s in (job.own, *job.others)))
+        """Of the files that may change, so that no secret is copied into a new test."""
+        return Veil.over(self.secrets.given, (self.veil(s.path, s.document) for s in job.editable))
 
     def shown(self, path: str, document: Document) -> Document:
         """The file as a model or a report may have it."""

@@ -8,13 +8,12 @@ from typing import Any
 
 from ..core.entry import Entry
 from ..core.fix import Fix
+from ..core.references import REFERENCE, reference
 from ..core.tasks.bug import Bug
 from ..core.veil import as_bytes
 from ..tools.git.command import Git
 from ..tools.git.revision import Blob
 
-# No file that is worked on holds a NUL.
-_REFERENCE = re.compile(rb"\0([0-9a-f]{40,64}):(\d+):(\d+)\0")
 _BLOBS_KEPT = 64
 
 Convert = Callable[[Sequence[str], bytes], bytes]
@@ -35,8 +34,8 @@ class Vault:
 
         def seal(paths: Sequence[str], text: bytes) -> bytes:
             held = {value: to for path in paths for value, to in references(path).items() if value in text}
-            either = b"|".join(map(re.escape, sorted(held, key=len, reverse=True)))
-            return re.sub(either, lambda found: held[found[0]], text) if held else text
+            either = b"|".join([REFERENCE.pattern, *map(re.escape, sorted(held, key=len, reverse=True))])
+            return re.sub(either, lambda found: held.get(found[0], found[0]), text) if held else text
 
         return [_converted(record, seal) for record in records]
 
@@ -47,7 +46,7 @@ class Vault:
         known = self._references.setdefault(path, {})
         for value in map(as_bytes, self._secrets_of(path)):
             if value not in known and (start := self._content(sha := self._blob_of(path).sha).find(value)) >= 0:
-                known[value] = b"\0%s:%d:%d\0" % (sha.encode(), start, start + len(value))
+                known[value] = reference(sha, start, start + len(value))
         return known
 
     def _open(self, paths: Sequence[str], text: bytes) -> bytes:
@@ -56,7 +55,7 @@ class Vault:
             self._references.setdefault(paths[0], {})[value] = found[0]
             return value
 
-        return _REFERENCE.sub(secret, text)
+        return REFERENCE.sub(secret, text)
 
 
 def _converted(record: Any, convert: Convert) -> Any:

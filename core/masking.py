@@ -77,4 +77,4 @@ def merged(places: Iterable[Place]) -> list[Place]:
 
 def without_cut_word(tail: bytes) -> bytes:
     """For the end of a long output. Its first word may be a token that has lost the prefix that gives it away."""
-    return re.sub(rb"\A\S{1,4096}", b"", tail)
+    return re.sub(rb"\A[\w+/=:@.-]{1,4096}", b"", tail)

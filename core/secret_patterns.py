@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain, pairwise
+from typing import Any
 
 Place = tuple[int, int]
 
@@ -66,8 +67,9 @@ def _words(text: str, shortest: int) -> Iterator[Place]:
 def _tokens() -> re.Pattern[str]:
     from langsmith.anonymizer import DEFAULT_SECRET_RULES, SECRET_PLACEHOLDER
 
+    rules: list[Any] = DEFAULT_SECRET_RULES
     # Its rules that go by a name are made for logs, and would take `token = next_token()` out of code.
-    whole = (rule["pattern"].pattern for rule in DEFAULT_SECRET_RULES if rule.get("replace") == SECRET_PLACEHOLDER)
+    whole = (rule["pattern"].pattern for rule in rules if rule.get("replace") == SECRET_PLACEHOLDER)
     # These two take quadratic time, and miss a value that was cut.
     linear = (each.removeprefix(r"\b") for each in whole if not each.startswith(("eyJ", "-----")))
     return re.compile(f"{_WORD_START}(?:{'|'.join([*linear, *_PREFIXED])}){_REST}", re.ASCII)

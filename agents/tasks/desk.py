@@ -30,7 +30,8 @@ class Desk(Generic[Own]):
     """The lessons that the last role to answer was shown."""
 
     def __post_init__(self) -> None:
-        vars(self.task).update(vars(*self.session.vault.opened([self.task])))
+        [opened] = self.session.vault.opened([self.task])
+        vars(self.task).update(vars(opened).items())
 
     def veil(self, paths: Iterable[str]) -> Veil:
         return Veil.over(self.session.secrets.given, map(self.session.veil, paths))

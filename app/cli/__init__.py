@@ -14,7 +14,7 @@ from typing import NoReturn
 import typer
 
 from ...core.errors import UsageError, UserError, system_failure
-from ...core.secrecy import masked
+from ...core.masking import masked
 from ...core.wording import one_line
 from ...tools.queue.database import trouble_with
 from ...tools.runners.environment import Secrets

@@ -27,7 +27,7 @@ def submit(
     as_json: Json = False,
 ) -> None:
     """Queue a manifest's repositories. That approves its commands and pushes; doing it again doubles nothing."""
-    from ...core.secrecy import masked
+    from ...core.masking import masked
     from ...tools.fleet.address import Address
     from ..operations.fleet import submitting
     from .show import emit

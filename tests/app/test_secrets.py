@@ -1,5 +1,6 @@
 """No secret in a repository or in a check's output leaves or is stored, and fixes still land with the right bytes."""
 
+import asyncio
 import base64
 import gzip
 import json
@@ -7,13 +8,17 @@ import os
 import random
 import re
 import sqlite3
+import sys
 import textwrap
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
 from sonarremedy.core.secret_patterns import PLACEHOLDER
+from sonarremedy.tools.runners.environment import Secrets
+from sonarremedy.tools.runners.run import run_process
 from support import bug_team
 from support.outside_agent import answer
 from support.project import CHECK
@@ -63,7 +68,7 @@ def test_the_search_for_leaks_sees_them():
     assert leaks(json.dumps(base64.b64encode(LOGIN.encode()).decode())) == [s for s in SECRETS if s != PRINTED]
 
 
-def test_a_fix_on_a_line_with_secrets_waits_travels_and_lands_whole(project, model, tmp_path):
+def test_a_fix_on_a_line_with_secrets_waits_and_lands_whole(project, model, tmp_path):
     model.script = in_turn(rewriting("== None", "is not None"), rewriting("== None", "is None"))
     assert project.commit(FILES).recover(*model.flags, "--review", "all").counts == {"blocked": 1}
     assert "AssertionError: [masked secret]" in model.prompts[1]
@@ -72,6 +77,7 @@ def test_a_fix_on_a_line_with_secrets_waits_travels_and_lands_whole(project, mod
     archive = tmp_path / "state.gz"
     project.json("state export", archive)
     assert not leaks(*model.prompts, *reports, stored(project), gzip.decompress(archive.read_bytes()).decode())
+    assert 'INSERT INTO "format" VALUES(2)' in stored(project), "an earlier release must refuse it"
     project.json("approve", project.report()["fixes"][0]["id"])
     assert project.on_branch("login.py") == FIXED
     assert not leaks(stored(project), project.git("log", "--all"))
@@ -87,6 +93,20 @@ def test_an_analyzers_fix_that_repeats_a_secret_is_stored_without_it(project):
     assert not leaks(stored(project))
 
 
+def test_no_half_of_a_token_is_left_where_long_output_is_cut(tmp_path):
+    command = [sys.executable, "-S", "-c", f"print('{TOKEN} ' * 30_000)"]
+    finished = asyncio.run(run_process(command, tmp_path, os.environ, 60))
+    assert set(finished.output.split()) == {TOKEN, "[cut]"}
+
+
+def test_a_variable_is_masked_as_programs_print_it(monkeypatch):
+    monkeypatch.setenv("SHOP_SECRET", value := 'first "line" of it\nsecond line & end')
+    monkeypatch.setenv("DB_PASSWORD", "postgres")
+    said = Secrets().redact(f"{value} {json.dumps(value)} {quote(value)} postgres")
+    assert said == '[SHOP_SECRET]\n[SHOP_SECRET] "[SHOP_SECRET]" [SHOP_SECRET] postgres'
+
+
+@pytest.mark.slow
 def test_a_placeholder_that_the_model_spoils_never_lands(project, model):
     def spoiling(prompt):
         return PLACEHOLDER.sub("SECRET_0000aaaa", rewriting("== None", "is None")(prompt))
@@ -106,7 +126,7 @@ def test_an_analyzers_message_is_masked(project, tmp_path):
     assert not leaks(stored(project), project.cli("prompts").out)
 
 
-@pytest.mark.parametrize("reads_the_file", [False, True])
+@pytest.mark.parametrize("reads_the_file", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_an_outside_agent_gets_placeholders_and_may_quote_either(project, reads_the_file):
     project.commit(FILES).recover()
     [job] = project.json("run", "--execute")["jobs"]

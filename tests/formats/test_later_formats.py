@@ -44,7 +44,7 @@ def test_a_file(project, monkeypatch, name, content, command):
 def test_the_state(opened, command):
     project = opened("1/recovery").project
     with closing(sqlite3.connect(file := project.root / ".sonarremedy/queue.sqlite3")) as database:
-        database.executescript("UPDATE format SET version = 2")
+        database.executescript("UPDATE format SET version = 3")
     before = file.read_bytes(), project.git("show-ref")
     assert "a later SonarRemedy" in project.cli(*command).error
     assert (file.read_bytes(), project.git("show-ref")) == before

@@ -115,7 +115,7 @@ def test_processes_that_start_together_make_the_tables_once(database_url):
 
 def test_a_later_release_s_database_is_refused_and_left_as_it_is(connect):
     database = connect()
-    database.rows("UPDATE format SET version = 2")
+    database.rows("UPDATE format SET version = 3")
     database.rows("DROP TABLE leases")
     with pytest.raises(UserError, match="later SonarRemedy"):
         connect()

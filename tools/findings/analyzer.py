@@ -15,6 +15,7 @@ from ruff import find_ruff_bin
 from ...core.check import Check
 from ...core.errors import UserError
 from ...core.finding import Finding, TextEdit
+from ...core.masking import without_cut_word
 from ...core.syntax.languages import language_of
 from ..git.revision import LARGEST_SOURCE, Revision
 from ..git.worktree import Worktree
@@ -25,6 +26,7 @@ from .placing import Placer, Unreadable
 from .reported import Reported
 from .reports import MAX_BYTES, Report, parse_report, report_bytes
 
+_SHOWN_BYTES = 20_000
 BUNDLED_RUFF = "ruff check --no-cache --force-exclude --output-format json {files}"
 
 
@@ -141,7 +143,8 @@ class Analyzers:
                 )
             stdout.seek(0)
             printed = stdout.read()
-        output = self._shell.cleaned(printed[-20_000:].decode(errors="replace")) + finished.output
+        end = without_cut_word(printed[-_SHOWN_BYTES:]) if len(printed) > _SHOWN_BYTES else printed
+        output = self._shell.cleaned(end.decode(errors="replace")) + finished.output
         said = f"The analyzer `{command.text}` {finished.ending}"
         if finished.code is None:
             raise AnalyzerFailed(f"{said}. Raise --check-timeout if it needs longer.", output)

@@ -8,11 +8,13 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from ...core import references
 from ...core.errors import UserError
 from ...core.formats import check_format
 from ..private import make_file, restrict
 
 FORMAT = 1
+"""Until it holds a reference."""
 FILE_NAME = "queue.sqlite3"
 
 SCHEMA = f"""
@@ -85,7 +87,7 @@ class Database:
         present = {table for (table,) in self.rows(listing)}
         if "format" in present:
             try:
-                check_format(named, self.rows("SELECT MAX(version) FROM format")[0][0], FORMAT)
+                check_format(named, self.rows("SELECT MAX(version) FROM format")[0][0], references.FORMAT)
             except UserError:
                 self.close()
                 raise

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from ...core import references
 from ...core.entry import OUTCOMES, Entry, Outcome
 from ...core.errors import UserError
 from ...core.fix import Fix
@@ -92,6 +93,12 @@ class Store:
         self.sealed: Callable[[Iterable[Any]], list[Any]] = list
         """Takes the secrets out of edits that are about to be stored. Records that were never opened need none."""
 
+    def _to_store(self, records: Iterable[Any]) -> list[Any]:
+        sealed = self.sealed(records)
+        if any(map(references.holds_reference, sealed)):
+            self.database.rows("INSERT INTO format VALUES (?) ON CONFLICT DO NOTHING", references.FORMAT)
+        return sealed
+
     def _select(self, kind: type[T], table: str, order: str = "") -> list[T]:
         return load(kind, self.database.rows(f"SELECT data FROM {table} WHERE run = ? {order}", self.run.id))
 
@@ -130,7 +137,7 @@ class Store:
         """With its run."""
         sql = "INSERT INTO tasks VALUES (?, ?) ON CONFLICT (run) DO UPDATE SET data = excluded.data"
         with self.database.transaction():
-            self.database.rows(sql, self.run.id, dump(*self.sealed([task])))
+            self.database.rows(sql, self.run.id, dump(*self._to_store([task])))
             self.save_run()
 
     def snapshot(self) -> tuple[dict[str, Entry], dict[str, Fix]]:
@@ -158,7 +165,7 @@ class Store:
         return load(kind, chain.from_iterable(rows))
 
     def save_entries(self, entries: Iterable[Entry]) -> None:
-        rows = ((entry.id, entry.outcome if entry.counted else None, dump(entry)) for entry in self.sealed(entries))
+        rows = ((entry.id, entry.outcome if entry.counted else None, dump(entry)) for entry in self._to_store(entries))
         self._put("findings", "id", ("outcome", "data"), rows)
 
     def lost_in_other_runs(self) -> list[Entry]:
@@ -180,7 +187,7 @@ class Store:
         return sorted(self._select(Fix, "fixes", "AND state <> 'dropped'"), key=lambda fix: fix.position)
 
     def save_fixes(self, fixes: Iterable[Fix]) -> None:
-        self._put("fixes", "id", ("state", "data"), ((fix.id, fix.state, dump(fix)) for fix in self.sealed(fixes)))
+        self._put("fixes", "id", ("state", "data"), ((fix.id, fix.state, dump(fix)) for fix in self._to_store(fixes)))
 
     def fix_states(self) -> dict[str, int]:
         return dict(self.database.rows("SELECT state, COUNT(*) FROM fixes WHERE run = ? GROUP BY state", self.run.id))
