@@ -103,7 +103,7 @@ class Session:
             grants or Grants.of(settings),
         )
         self.shell.executables = settings.executables
-        self.shell.on_full_disk = lambda: self.worktree.marker("cloned").unlink(missing_ok=True)
+        self.shell.on_full_disk = self.worktree.spoil
         self.roots = (self.worktree.path, checkout.root)
         commands = settings.analyzer or (() if self.imports_findings else (BUNDLED_RUFF,))
         self.analyzers = Analyzers(commands, settings.analyzer_output, self.shell, self.worktree, self.roots)
