@@ -15,7 +15,6 @@ from ...core.check import Check
 from ...core.errors import UserError
 from ...core.records import Lease
 from ...core.run import Baseline, Run, RunKind, Status
-from ...core.secrecy import masked
 from ...core.settings import Settings
 from ...core.tasks.task import Task
 from ...core.wording import count
@@ -135,7 +134,7 @@ def _scrubber(secrets: Secrets, withheld: list[str]) -> Callable[[str], str]:
     def scrub(text: str) -> str:
         for each in withheld:
             text = text.replace(each, WITHHELD).replace(Check.parse(each).command, WITHHELD)
-        return masked(secrets.redact(text))
+        return secrets.redact(text)
 
     return scrub
 

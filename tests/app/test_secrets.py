@@ -21,7 +21,7 @@ from sonarremedy.tools.runners.environment import Secrets
 from sonarremedy.tools.runners.run import run_process
 from support import bug_team
 from support.outside_agent import answer
-from support.project import CHECK
+from support.project import CHECK, Project
 from support.scripted_model import in_turn, rewriting
 
 # All made up.
@@ -78,10 +78,28 @@ def test_a_fix_on_a_line_with_secrets_waits_and_lands_whole(project, model, tmp_
     project.json("state export", archive)
     assert not leaks(*model.prompts, *reports, stored(project), gzip.decompress(archive.read_bytes()).decode())
     assert 'INSERT INTO "format" VALUES(2)' in stored(project), "an earlier release must refuse it"
+    assert json.loads(gzip.decompress(archive.read_bytes()))["sonarremedy_state"] == 2
     project.json("approve", project.report()["fixes"][0]["id"])
     assert project.on_branch("login.py") == FIXED
     assert not leaks(stored(project), project.git("log", "--all"))
     assert os.name == "nt" or archive.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.slow
+def test_a_fix_lands_whole_in_another_clone_that_lacks_the_variable(project, model, tmp_path, monkeypatch):
+    model.script = rewriting("== None", "is None")
+    flags = (*model.flags, "--review", "all")
+    run = project.commit(FILES).recover(*flags).json["run"]
+    project.json("state export", archive := tmp_path / "state.gz")
+    monkeypatch.delenv("DEPLOY_TOKEN")
+    project.git("clone", "--quiet", ".", str(tmp_path / "other"))
+    other = Project.at(tmp_path / "other")
+    other.git("config", "user.name", "Tester")
+    other.git("config", "user.email", "tester@example.com")
+    other.json("state import", archive, "--execute")
+    other.recover("--run", run, *flags)
+    other.json("approve", other.report()["fixes"][0]["id"])
+    assert (other.on_branch("login.py"), len(model.prompts)) == (FIXED, 1)
 
 
 def test_an_analyzers_fix_that_repeats_a_secret_is_stored_without_it(project):

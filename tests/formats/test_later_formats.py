@@ -28,7 +28,7 @@ slow = pytest.mark.slow
         ("checks.json", JSON, ("recover", "--checks", "checks.json")),
         (".sonarremedy/skills/ours/SKILL.md", "---\nformat: 2\nunheard_of: 1\n---\n", ("recover",)),
         ("fetched.json", '{"sonarremedy_export": 2}', ("recover", "--export", "fetched.json")),
-        ("state.gz", gzip.compress(b'{"sonarremedy_state": 2}', mtime=0), ("state", "import", "state.gz")),
+        ("state.gz", gzip.compress(b'{"sonarremedy_state": 3}', mtime=0), ("state", "import", "state.gz")),
     ],
     ids=lambda value: value[0] if isinstance(value, tuple) else "",
 )

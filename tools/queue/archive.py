@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ...core import references
 from ...core.entry import Entry
 from ...core.errors import UserError
 from ...core.fix import Fix
@@ -80,7 +81,9 @@ def write_archive(file: Path, archive: Archive, scrub: Callable[[str], str]) -> 
             case _:
                 return value
 
-    content = {_MARK: FORMAT, **scrubbed(archive.model_dump(mode="json", exclude_defaults=True), False)}
+    edits = (record for each in (archive, *archive.others) for record in (*each.entries, *each.fixes, each.bug))
+    version = references.FORMAT if any(map(references.holds_reference, edits)) else FORMAT
+    content = {_MARK: version, **scrubbed(archive.model_dump(mode="json", exclude_defaults=True), False)}
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f"{file.name}.new")
     make_file(draft).write_bytes(gzip.compress(json.dumps(content).encode(), compresslevel=6, mtime=0))
@@ -102,7 +105,7 @@ def read_archive(file: Path) -> Archive:
         raise UserError(f"{file} is damaged, cut short, or no file of `state export`. {_AGAIN}") from None
     match content:
         case {"sonarremedy_state": version, **rest}:
-            check_format(file, version, FORMAT, _MARK)
+            check_format(file, version, references.FORMAT, _MARK)
             return _checked(file, rest)
         case _:
             raise UserError(f"{file} is no file of `state export`. Give one that it wrote.")

@@ -136,7 +136,7 @@ def test_a_damaged_archive_gets_one_line_and_leaves_no_state(project, stopped, t
         stopped.write_bytes(damaged)
         assert "is damaged, cut short" in complaint()
     changes = {
-        "has format 2": lambda content: content.update(sonarremedy_state=2),
+        "has format 3": lambda content: content.update(sonarremedy_state=3),
         "is no file of `state export`": lambda content: content.pop("sonarremedy_state"),
         "damaged at `entries`": lambda content: content.pop("entries"),
         "damaged at `colour`": lambda content: content["run"]["settings"].update(colour=1),
