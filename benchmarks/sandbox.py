@@ -10,6 +10,7 @@ import shutil
 import statistics
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from projects import PROJECTS, fresh_copy, sonarremedy
@@ -24,13 +25,15 @@ def processor_seconds() -> float:
     return sum(os.times()[:4])
 
 
-def recover(folder: Path, *flags: str) -> dict[str, float]:
-    root = folder / "runs" / "boltons"
+def recover(folder: Path, flags: list[str]) -> dict[str, float]:
+    root = folder / "runs" / ("without" if flags else "with") / "boltons"
     shutil.rmtree(root, ignore_errors=True)
     fresh_copy("boltons", folder / "downloads", root)
     started, used = time.monotonic(), processor_seconds()
-    result = sonarremedy(root, "recover", *PROJECTS["boltons"].flags, "--review", "none", "--execute", *flags)
-    return {"wall": time.monotonic() - started, "cpu": processor_seconds() - used, "fixed": result["findings"]["fixed"]}
+    sonarremedy(root, "recover", *PROJECTS["boltons"].flags, "--review", "none", "--execute", *flags)
+    spent = {"wall": round(time.monotonic() - started, 1), "cpu": round(processor_seconds() - used, 1)}
+    report = sonarremedy(root, "report")
+    return spent | {"fixed": report["findings"]["fixed"], "check runs": report["check_runs"]}
 
 
 def start_milliseconds(runner: Runner, folder: Path) -> float:
@@ -45,7 +48,10 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     starts = {each.name: round(start_milliseconds(each, folder)) for each in RUNNERS if not each.obstacle()}
     print(json.dumps({"in use": best_runner().name, "CPU ms to start a command": starts}), flush=True)
-    runs = [(recover(folder), recover(folder, "--no-sandbox")) for _ in range(pairs)]
+    shutil.rmtree(fresh_copy("boltons", folder / "downloads", folder / "downloaded"))
+    # Side by side, so that both meet the same load.
+    with ProcessPoolExecutor(2) as pool:
+        runs = [list(pool.map(recover, [folder] * 2, ([], ["--no-sandbox"]))) for _ in range(pairs)]
     ratios = {key: statistics.median(on[key] / off[key] for on, off in runs) for key in ("wall", "cpu")}
     print(json.dumps({"with, then without": runs, "ratios": ratios}))
 

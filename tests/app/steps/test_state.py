@@ -67,11 +67,12 @@ def test_a_run_stops_in_one_shallow_clone_and_finishes_in_another(project, stopp
     assert str(tmp_path) not in json.dumps(unpacked(stopped))
 
 
-def test_imported_commands_run_only_once_approved_and_fixes_are_proven_again(project, stopped, tmp_path, open_tmp_path):
+def test_imported_commands_run_only_once_approved_and_fixes_are_proven_again(project, stopped, tmp_path):
     trace = tmp_path / "ran"
 
     def tamper(content):
         content["run"]["settings"]["check"].append(command_line(["git", "init", str(trace)]))
+        content["run"]["settings"]["allow_write"] = [str(tmp_path)]
         content["fixes"][0]["patches"][0]["hunks"][0]["added"] = ["Y2xhc3MgQm9nOgo="]  # class Bog:
 
     repack(stopped, tamper)
@@ -80,7 +81,7 @@ def test_imported_commands_run_only_once_approved_and_fixes_are_proven_again(pro
         assert project.cli(*words, "--execute").code != 0
     assert "was imported" in project.cli("dismiss", "--path", "parser0.py").error
     refused = project.cli("recover", "--run", run, "--execute")
-    assert "git init" in refused.error
+    assert "git init" in refused.error and "allow_write" in refused.error
     assert not trace.exists()
     result = project.cli("recover", "--run", run, "--execute", "--json", *approving(refused))
     assert trace.exists()
