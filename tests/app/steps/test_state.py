@@ -83,7 +83,7 @@ def test_imported_commands_run_only_once_approved_and_fixes_are_proven_again(pro
     refused = project.cli("recover", "--run", run, "--execute")
     assert "git init" in refused.error and "allow_write" in refused.error
     assert not trace.exists()
-    result = project.cli("recover", "--run", run, "--execute", "--json", *approving(refused))
+    result = project.cli("recover", "--run", run, "--execute", "--json", "--allow-write", tmp_path, *approving(refused))
     assert trace.exists()
     assert result.counts == {"dismissed": 1, "pending": 1}
     assert "Bog" not in project.on_branch("boxes.py")
