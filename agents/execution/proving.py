@@ -36,7 +36,6 @@ async def prove(desk: ChainDesk) -> str:
         raise Stops("Nothing was changed.")
     objections = _screened(desk, changed)
     if paths and not objections:
-        _require_seen(desk)
         await open_worktree(session)
         await require_baseline(desk, paths)
         session.worktree.move_to(chain.candidate)
@@ -54,11 +53,10 @@ async def prove(desk: ChainDesk) -> str:
     raise Stops(f"The change is refused, and stays uncommitted in {desk.workspace.path}. {objections[0]}")
 
 
-def _require_seen(desk: ChainDesk) -> None:
+def _require_seen(desk: ChainDesk, texts: dict[str, tuple[bytes, bytes]]) -> None:
     """An agent with tools, or a person, could run the code already."""
     chain, session = desk.task, desk.session
-    own = chain.files if chain.last.agent_type == "sonarremedy" else {}
-    if reason := reason_to_wait(session, {path: (desk.before(path).content, own[path]) for path in own}):
+    if chain.last.agent_type == "sonarremedy" and (reason := reason_to_wait(session, texts)):
         log = session.keep_output("unseen", chain.diff)
         raise Blocked(f"The edit {reason}. Read it in {log}, and then repeat the command with --no-sandbox.")
 
@@ -86,6 +84,8 @@ def _screened(desk: ChainDesk, changed: list[str]) -> list[str]:
                 objections.append(f"The test file {path} is deleted. Keep every test.")
     refused, risks = screen(desk, {path: pair for path, pair in texts.items() if pair[0] != pair[1]}, "execution")
     chain.risks += risks
+    if not objections and not refused:
+        _require_seen(desk, texts)
     return objections + refused
 
 

@@ -196,3 +196,8 @@ def test_no_daemon_outlives_the_command(sandbox, work):
     sleeper = [sys.executable, "-S", "-c", "import time; time.sleep(20)", str(work)]
     assert run(sandbox, work, f"import subprocess; subprocess.Popen({sleeper}, start_new_session=True)").code == 0
     assert sleeper not in [each.info["cmdline"] for each in psutil.process_iter(["cmdline"])]
+
+
+def test_any_user_can_write_to_the_null_device(sandbox, work):
+    code = "open(os.devnull, 'w'); print(os.stat('/dev').st_mode & 0o1000)"  # Root would not notice a sticky folder.
+    assert run(sandbox, work, code).output.strip() == "0"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from sonarremedy.tools.runners.choice import UNCONFINED
 from support.bug_team import BASKET, CHECK, FILES, edit
 from support.project import Project
 from support.scripted_model import in_turn
@@ -274,3 +275,12 @@ def test_an_orphan_goes_only_if_it_holds_nothing_and_a_deleted_worktree_still_sy
         file.unlink()
     shop.json("execution clean", "--execute")
     assert not Path(first["worktree_path"]).exists() and Path(second["worktree_path"], "other.py").exists()
+
+
+def test_with_no_sandbox_an_edit_runs_only_once_a_person_says_so(shop, model, monkeypatch):
+    monkeypatch.setattr("sonarremedy.tools.runners.sandbox.best_runner", lambda: UNCONFINED)
+    name = issue(shop, "Add a fee")
+    blocked = start(shop, name, model=model)
+    [log] = (shop.root / ".sonarremedy/logs").glob("*-unseen.log")
+    assert blocked.code == 3 and "--no-sandbox" in blocked.out and "+FEE = 1" in log.read_text()
+    assert start(shop, name, "--no-sandbox", model=model).code == 0 and len(model.requests) == 1

@@ -45,7 +45,8 @@ def mount_view(rules: dict[str, str], copies: dict[str, bytes], sockets: list[st
         elif os.path.isfile(path):
             _mount("/dev/null", path, "", _BIND)
         elif os.path.isdir(path):
-            _mount("tmpfs", path, "tmpfs", _NOSUID | _NODEV)
+            # In a sticky folder, which is the default, only root could open /dev/null for writing.
+            _mount("tmpfs", path, "tmpfs", _NOSUID | _NODEV, "mode=755")
         if path == "/dev":
             _furnish_devices()
     _write_copies(copies)
