@@ -4,8 +4,6 @@ import ctypes
 import os
 import sys
 
-assert sys.platform == "linux"
-
 libc = ctypes.CDLL(None, use_errno=True)
 _SET_NO_NEW_PRIVS, _SET_PDEATHSIG, _CAPABILITY_VERSION = 38, 1, 0x20080522
 SIGKILL = 9
