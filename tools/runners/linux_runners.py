@@ -2,10 +2,11 @@
 
 import marshal
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -49,11 +50,25 @@ class Landlock:
     async def run(self, launch: Launch) -> Finished:
         with with_stand_in_home(view_of(launch)) as view, sealed(launch.access.repositories) as restored:
             shared = dict.fromkeys(("/dev/shm", "/dev/ptmx", "/dev/pts/ptmx"), "write")
-            finished = await _run(self.name, launch, replace(view, rules=view.rules | shared))
+            finished = await _run(self.name, launch, _for_dotnet(replace(view, rules=view.rules | shared)))
         if restored:
             said = f"\nIt changed {restored[0]}, which the sandbox does not allow. That was undone.\n"
             return replace(finished, code=finished.code or 1, output=finished.output + said)
         return finished
+
+
+def _for_dotnet(view: View) -> View:
+    """Whatever TMPDIR says, .NET keeps its locks in /tmp, and MSBuild the pipes to its further processes."""
+    if sys.platform != "linux" or not shutil.which("dotnet", path=view.environment.get("PATH")):
+        return view
+    folders = {"/tmp/.dotnet": 0o777, f"/tmp/.dotnet-uid{os.getuid()}": 0o700}
+    locks = {folder: "write" for folder in folders if not os.path.islink(folder)}
+    for folder in locks:
+        for path in (folder, f"{folder}/shm"):  # .NET would make these two by way of /tmp itself.
+            with suppress(OSError):
+                os.mkdir(path)
+                os.chmod(path, folders[folder])
+    return replace(view, rules=view.rules | locks, environment={"DOTNET_PROCESSOR_COUNT": "1", **view.environment})
 
 
 async def _run(kind: str, launch: Launch, view: View) -> Finished:
