@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
 from ..core.errors import UsageError, UserError
-from ..core.run import Verdict
-from .operations import answers
-from .operations import land as landing
-from .operations import plan as planning
-from .operations import recover as recovering
-from .operations import report as reporting
-from .operations import summary as summarising
-from .operations.answers import Answered
-from .operations.land import Landed
-from .operations.place import Place
-from .operations.plan import Plan
-from .operations.report import Report
-from .operations.summary import Summary
-from .operations.watcher import Telling, Watcher
+from ..core.model.run import Verdict
+from .operations.common.observer import MessageObserver, Observer
+from .operations.common.place import Place
+from .operations.delivery import land as landing
+from .operations.delivery.land import Landed
+from .operations.recovery import answers
+from .operations.recovery import plan as planning
+from .operations.recovery import recover as recovering
+from .operations.recovery.answers import Answered
+from .operations.recovery.plan import Plan
+from .operations.status import report as reporting
+from .operations.status import summary as summarising
+from .operations.status.report import Report
+from .operations.status.summary import Summary
 
 __all__ = ["Answered", "Landed", "Plan", "Report", "Repository", "Summary", "UserError"]
 
@@ -40,15 +40,15 @@ class Repository:
     ) -> None:
         self._place = Place.find(Path(path) if path else None, Path(state) if state else None, project)
         self._project = project
-        self._watcher = Telling(progress) if progress else Watcher()
+        self._observer = MessageObserver(progress) if progress else Observer()
 
     def plan(self, **options: Any) -> Plan:
         """What `recover` would do with these options. Nothing is written."""
-        return planning.plan(self._place, self._request(options), self._watcher)
+        return planning.plan(self._place, self._request(options), self._observer)
 
     def recover(self, **options: Any) -> Summary:
         """Starts or resumes a run. Options are the settings, and `run`, `fresh` and `approve_checks_sha256`."""
-        return recovering.recover(self._place, self._request(options), self._watcher)
+        return recovering.recover(self._place, self._request(options), self._observer)
 
     def status(self, *, run: str | None = None) -> Summary:
         return summarising.status(self._place, run)
@@ -67,7 +67,7 @@ class Repository:
         """`ids` are of fixes, findings or commits."""
         _require(verdict, Verdict)
         selection = answers.Selection((ids,) if isinstance(ids, str) else tuple(ids))
-        return answers.answer(self._place, verdict, selection, self._watcher, reason, run)
+        return answers.answer(self._place, verdict, selection, self._observer, reason, run)
 
     def land(
         self,
@@ -79,7 +79,7 @@ class Repository:
     ) -> Landed:
         """Only a preview, without `execute`."""
         _require(mode, landing.Mode)
-        return landing.land(self._place, mode, execute, self._watcher, run, into)
+        return landing.land(self._place, mode, execute, self._observer, run, into)
 
     def _request(self, options: dict[str, Any]) -> recovering.Request:
         run, fresh, approved = (options.pop(key, None) for key in ("run", "fresh", "approve_checks_sha256"))

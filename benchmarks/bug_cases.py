@@ -120,7 +120,7 @@ CASES = {
 
 @dataclass(frozen=True)
 class Bug:
-    """A case's faulty source, and what mends it. Ranges are indexes of `lines`."""
+    """A case's faulty source, and what repairs it. Ranges are indexes of `lines`."""
 
     case: Case
     release: Path

@@ -19,17 +19,17 @@ from scale import Figures, measured, repository, rounded
 from scripted import Fleet, Postgres, ScriptedModel, editing_flagged_lines
 
 from sonarremedy.app.operations.fleet.places import Fleet as FleetPlace
-from sonarremedy.app.operations.fleet.reviewing import fleet_inbox
-from sonarremedy.app.operations.fleet.standing import fleet_status
-from sonarremedy.core.fleet import Order
-from sonarremedy.core.run import Run, Spend
-from sonarremedy.core.settings import Settings
-from sonarremedy.tools.fleet.address import Address
+from sonarremedy.app.operations.fleet.review import fleet_inbox
+from sonarremedy.app.operations.fleet.status import fleet_status
+from sonarremedy.core.model.fleet import Order
+from sonarremedy.core.model.run import Run, Spend
+from sonarremedy.core.model.settings import Settings
+from sonarremedy.tools.fleet.address import FleetAddress
 from sonarremedy.tools.fleet.pool import FleetPool
-from sonarremedy.tools.fleet.roster import Roster
-from sonarremedy.tools.model.budget import Budget, Price
-from sonarremedy.tools.queue.database import RUN_TABLES, Database
-from sonarremedy.tools.queue.store import Store
+from sonarremedy.tools.fleet.repositories import Roster
+from sonarremedy.tools.llm.budget import Budget, Price
+from sonarremedy.tools.store.database import RUN_TABLES, Database
+from sonarremedy.tools.store.store import Store
 
 LIMITS = {"max_cost": 10**6}
 SETTINGS = {"price": [1, 5], "review": "none"}
@@ -146,7 +146,7 @@ def _ask_without_pause(url: str, number: int, seconds: float = 10) -> float:
                 budget.charge(1000, 900, 100, 1e-6)
         return budget.spend.requests
 
-    with closing(Address.find(url).open()) as database:
+    with closing(FleetAddress.find(url).open()) as database:
         roster = Roster(database)
         roster.claim(key := roster.add(Order(f"https://example.com/asking/{number}")).key, "asking/1")
         roster.bind(key, "asking/1")
@@ -161,7 +161,7 @@ def _timed(work: Callable[[], object]) -> float:
 
 
 def sizing(root: Path, server: Postgres) -> Figures:
-    address = Address.find(url := server.new_database())
+    address = FleetAddress.find(url := server.new_database())
     with Fleet(root, url) as fleet, model_of(0) as model, closing(address.open(create=True)) as database:
         worker = fleet.start()
         _one_repository(fleet, server, database, model, "warming")

@@ -45,7 +45,7 @@ def measure(root: Path) -> None:
         "runs": ".rows",
         f"runs/{status['run']}": ".stats",
         "review": ".diff",
-        "issues": ".board a",
+        "issues": ".queue a",
         "issues/i-05000": ".prose",
         "specs": ".rows",
         f"specs/{spec}": ".prose",

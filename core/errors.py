@@ -21,7 +21,7 @@ class Unknown(UserError):
     """Nothing has that id."""
 
 
-class Refused(UserError):
+class HttpError(UserError):
     """A server answered with an error."""
 
     def __init__(self, message: str, status: int) -> None:
@@ -47,4 +47,4 @@ def system_failure(error: OSError) -> str:
     """For one that no operation has put in its own words."""
     if error.filename:
         return f"{error.filename}: {error.strerror}. Check that path, and your rights to it."
-    return f"The system refused: {error.strerror or error}. Mend that, and run this again."
+    return f"The system refused: {error.strerror or error}. Fix that, and run this again."

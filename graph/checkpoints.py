@@ -11,9 +11,9 @@ import langsmith
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
-from ..agents.session import Session
-from ..tools.private import make_file
-from .queue_saver import QueueSaver
+from ..agents.state.session import Session
+from ..tools.files.private import make_file
+from .fleet_checkpoints import QueueSaver
 
 _OLDER = "thread_id = ? AND checkpoint_id < (SELECT MAX(checkpoint_id) FROM checkpoints WHERE thread_id = ?)"
 

@@ -1,17 +1,17 @@
 """The graph of an execution. Whoever does the work, the only way to a commit is through the integrator."""
 
-from ..agents.execution.desk import ChainDesk
-from ..agents.execution.preparing import prepare
-from ..agents.execution.proving import keep, prove
-from ..agents.execution.working import develop, run_outside_agent
-from .tasks import Turn, Workflow
+from ..agents.execution.context import ChainContext
+from ..agents.execution.developer import develop, run_outside_agent
+from ..agents.execution.integrator import keep, prove
+from ..agents.execution.preparation import prepare
+from .tasks import PhaseNode, Workflow
 
-EXECUTION = Workflow[ChainDesk](
+EXECUTION = Workflow[ChainContext](
     {
-        "preparation": Turn(prepare, ("developer", "coder", "integrator")),
-        "developer": Turn(develop, ("integrator",)),
-        "coder": Turn(run_outside_agent, ("integrator",)),
-        "integrator": Turn(prove, ("delivery", "developer")),
-        "delivery": Turn(keep, ("done",)),
+        "preparation": PhaseNode(prepare, ("developer", "coder", "integrator")),
+        "developer": PhaseNode(develop, ("integrator",)),
+        "coder": PhaseNode(run_outside_agent, ("integrator",)),
+        "integrator": PhaseNode(prove, ("delivery", "developer")),
+        "delivery": PhaseNode(keep, ("done",)),
     }
 )

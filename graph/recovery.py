@@ -8,25 +8,25 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send, interrupt
 
-from ..agents.advice import advise
-from ..agents.baseline import prove_baseline
-from ..agents.branch import publish_branch
-from ..agents.conclusion import conclude
-from ..agents.crew import Crew
-from ..agents.final import pass_final_check
-from ..agents.fixer import run_fixers
-from ..agents.intake import read_findings, take_in
-from ..agents.outside import collect_proposals
-from ..agents.scope import apply_scope
-from ..agents.session import Session
+from ..agents.delivery.branch import publish_branch
+from ..agents.proposers.fixer import run_fixers
+from ..agents.recovery.advisory_scores import advise
+from ..agents.recovery.baseline import prove_baseline
+from ..agents.recovery.final_check import pass_final_check
+from ..agents.recovery.intake import read_findings, take_in
+from ..agents.recovery.leases import collect_proposals
+from ..agents.recovery.outcome import conclude
+from ..agents.recovery.scheduler import Scheduler
+from ..agents.recovery.scope import apply_scope
 from ..agents.sonar.confirm import confirm_fixes
 from ..agents.sonar.destination import check_destination
 from ..agents.sonar.scanning import scan_base
-from ..agents.workplace import open_worktree
-from ..core.run import EXIT_CODES, Status
+from ..agents.state.session import Session
+from ..agents.state.worktree_setup import open_worktree
+from ..core.model.run import EXIT_CODES, Status
 
 
-class Progress(TypedDict, total=False):
+class RecoveryState(TypedDict, total=False):
     epoch: int
     runnable: bool
     status: Status
@@ -37,75 +37,75 @@ class Progress(TypedDict, total=False):
 @dataclass(frozen=True)
 class Roles:
     session: Session
-    crew: Crew
+    scheduler: Scheduler
 
 
-async def intake(state: Progress, runtime: Runtime[Roles]) -> Progress:
+async def intake(state: RecoveryState, runtime: Runtime[Roles]) -> RecoveryState:
     session = runtime.context.session
     exported = await read_findings(session)
-    if runtime.context.crew.may_spend and session.settings.scan:
+    if runtime.context.scheduler.may_spend and session.settings.scan:
         session.note(await asyncio.to_thread(check_destination, session))
-    with runtime.context.crew.unless_blocked():
+    with runtime.context.scheduler.unless_blocked():
         await open_worktree(session)
         await take_in(session, exported)
     return {"status": "running", "workers": session.settings.workers}
 
 
-async def baseline(state: Progress, runtime: Runtime[Roles]) -> None:
-    session, crew = runtime.context.session, runtime.context.crew
-    if not crew.blocked:
-        with crew.unless_blocked():
+async def baseline(state: RecoveryState, runtime: Runtime[Roles]) -> None:
+    session, scheduler = runtime.context.session, runtime.context.scheduler
+    if not scheduler.blocked:
+        with scheduler.unless_blocked():
             await prove_baseline(session)
-            with crew.asking_sonar():
+            with scheduler.asking_sonar():
                 await scan_base(session)
             await run_fixers(session)
             collect_proposals(session)
 
 
-async def planner(state: Progress, runtime: Runtime[Roles]) -> Progress:
-    return {"epoch": state.get("epoch", 0) + 1, "runnable": runtime.context.crew.begin_epoch()}
+async def planner(state: RecoveryState, runtime: Runtime[Roles]) -> RecoveryState:
+    return {"epoch": state.get("epoch", 0) + 1, "runnable": runtime.context.scheduler.begin_epoch()}
 
 
-async def worker(state: Progress, runtime: Runtime[Roles]) -> None:
-    await runtime.context.crew.work(f"worker {state.get('worker')}")
+async def worker(state: RecoveryState, runtime: Runtime[Roles]) -> None:
+    await runtime.context.scheduler.work(f"worker {state.get('worker')}")
 
 
-async def integrator(state: Progress, runtime: Runtime[Roles]) -> None:
-    await runtime.context.crew.integrate()
+async def integrator(state: RecoveryState, runtime: Runtime[Roles]) -> None:
+    await runtime.context.scheduler.integrate()
 
 
-async def confirm(state: Progress, runtime: Runtime[Roles]) -> Progress:
-    session, crew = runtime.context.session, runtime.context.crew
-    if not crew.blocked:
-        with crew.unless_blocked():
+async def confirm(state: RecoveryState, runtime: Runtime[Roles]) -> RecoveryState:
+    session, scheduler = runtime.context.session, runtime.context.scheduler
+    if not scheduler.blocked:
+        with scheduler.unless_blocked():
             if not await pass_final_check(session):
                 return {"status": "running"}
             await publish_branch(session)
-            with crew.asking_sonar():
+            with scheduler.asking_sonar():
                 if await confirm_fixes(session) or (session.settings.until_gate and apply_scope(session)):
                     return {"status": "running"}
         await advise(session)
-    return {"status": conclude(session, crew.stopped_by)}
+    return {"status": conclude(session, scheduler.stopped_by)}
 
 
-async def human(state: Progress) -> None:
+async def human(state: RecoveryState) -> None:
     """Answers are left in the queue, by any process, so the value that resumes this says nothing."""
     interrupt(state.get("status"))
 
 
-async def after_planner(state: Progress) -> list[Send] | str:
+async def after_planner(state: RecoveryState) -> list[Send] | str:
     if not state.get("runnable"):
         return "confirm"
     return [*(Send("worker", {"worker": n + 1}) for n in range(state.get("workers", 1))), Send("integrator", {})]
 
 
-async def after_confirm(state: Progress) -> str:
+async def after_confirm(state: RecoveryState) -> str:
     status = state.get("status", "done")
     return "planner" if status == "running" else "human" if EXIT_CODES[status] == 3 else END
 
 
 def recovery_graph() -> Any:
-    graph: Any = StateGraph(Progress, context_schema=Roles)
+    graph: Any = StateGraph(RecoveryState, context_schema=Roles)
     graph.add_sequence([intake, baseline, planner])
     for node in (worker, integrator, confirm, human):
         graph.add_node(node)

@@ -8,36 +8,36 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
-from ..agents.tasks.desk import Desk
+from ..agents.tasks.context import TaskContext
 from ..core.errors import Blocked
-from ..core.run import Status
+from ..core.model.run import Status
 from ..core.tasks.task import Stops, Waits
 from ..tools.git.worktree import remove_folder
-from ..tools.model.budget import BudgetSpent
+from ..tools.llm.budget import BudgetSpent
 from .checkpoints import checkpointed
 
-AnyDesk = TypeVar("AnyDesk", bound=Desk[Any])
+AnyContext = TypeVar("AnyContext", bound=TaskContext[Any])
 
 
-class Turn(NamedTuple):
+class PhaseNode(NamedTuple):
     work: Callable[[Any], Awaitable[str]]
     leads_to: tuple[str, ...]
 
 
-class Standing(TypedDict, total=False):
+class TaskState(TypedDict, total=False):
     phase: str
     status: Status
 
 
 @dataclass(frozen=True)
-class Workflow(Generic[AnyDesk]):
-    turns: Mapping[str, Turn]
-    after_each: Callable[[AnyDesk], None] = field(default=lambda _: None)
+class Workflow(Generic[AnyContext]):
+    turns: Mapping[str, PhaseNode]
+    after_each: Callable[[AnyContext], None] = field(default=lambda _: None)
 
 
 def task_graph(workflow: Workflow[Any]) -> Any:
     """A turn can lead only where its edges do, whatever a role answers."""
-    graph: Any = StateGraph[Standing, Desk[Any]](Standing, context_schema=Desk)
+    graph: Any = StateGraph[TaskState, TaskContext[Any]](TaskState, context_schema=TaskContext)
     graph.add_node(resume)
     graph.add_node(human)
     graph.add_edge(START, "resume")
@@ -49,34 +49,34 @@ def task_graph(workflow: Workflow[Any]) -> Any:
     return graph
 
 
-async def resume(state: Standing, runtime: Runtime[Desk[Any]]) -> Standing:
+async def resume(state: TaskState, runtime: Runtime[TaskContext[Any]]) -> TaskState:
     return {"phase": runtime.context.task.phase, "status": "running"}
 
 
-async def human(state: Standing) -> None:
+async def human(state: TaskState) -> None:
     """Answers are left in the queue, or in a job's folder, so the value that resumes this says nothing."""
     interrupt(state.get("status"))
 
 
-async def _route(state: Standing) -> str:
+async def _route(state: TaskState) -> str:
     status, phase = state.get("status"), state.get("phase", "done")
     return END if phase == "done" or status == "impossible" else phase if status == "running" else "human"
 
 
-def _node(workflow: Workflow[Any], turn: Turn) -> Any:
-    async def node(state: Standing, runtime: Runtime[Desk[Any]]) -> Standing:
-        desk = runtime.context
-        await _take_turn(desk, turn)
-        workflow.after_each(desk)
-        return {"phase": desk.task.phase, "status": desk.session.run.status}
+def _node(workflow: Workflow[Any], turn: PhaseNode) -> Any:
+    async def node(state: TaskState, runtime: Runtime[TaskContext[Any]]) -> TaskState:
+        context = runtime.context
+        await _take_turn(context, turn)
+        workflow.after_each(context)
+        return {"phase": context.task.phase, "status": context.session.run.status}
 
     return node
 
 
-async def _take_turn(desk: Desk[Any], turn: Turn) -> None:
-    run = desk.session.run
+async def _take_turn(context: TaskContext[Any], turn: PhaseNode) -> None:
+    run = context.session.run
     try:
-        phase = await turn.work(desk)
+        phase = await turn.work(context)
     except Waits as waiting:
         run.status, run.message = waiting.status, str(waiting)
     except Blocked as blocked:
@@ -87,20 +87,20 @@ async def _take_turn(desk: Desk[Any], turn: Turn) -> None:
             "The budget is spent. Raise --max-cost, --max-tokens or --max-requests.",
         )
     except Stops as stop:
-        run.status, run.message, desk.task.stopped = "impossible", str(stop), str(stop)
-        desk.move_on(desk.task.phase)
+        run.status, run.message, context.task.stopped = "impossible", str(stop), str(stop)
+        context.move_on(context.task.phase)
     else:
         assert phase in turn.leads_to
         run.status = "done" if phase == "done" else "running"
-        desk.move_on(phase)
+        context.move_on(phase)
     if run.status != "awaiting_proposals":
-        remove_folder(desk.session.state.job_folder(run.id))
-    desk.save()
+        remove_folder(context.session.state.job_folder(run.id))
+    context.save()
 
 
-async def run_task(workflow: Workflow[AnyDesk], desk: AnyDesk) -> None:
+async def run_task(workflow: Workflow[AnyContext], context: AnyContext) -> None:
     """Hold the task's lock. It goes on from the stored phase, until it ends or waits."""
-    session = desk.session
+    session = context.session
     async with checkpointed(task_graph(workflow), session) as graph:
         waiting = (await graph.aget_state(graph.config)).interrupts
-        await graph.ainvoke(Command(resume=True) if waiting else {}, context=desk, durability="sync")
+        await graph.ainvoke(Command(resume=True) if waiting else {}, context=context, durability="sync")

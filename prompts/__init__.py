@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ..core.errors import UserError
-from ..core.wording import one_line
+from ..core.text.wording import one_line
 
 _LARGEST_TEMPLATE = 2**20
 
@@ -61,7 +61,7 @@ def own_template(file: Path) -> Callable[[Mapping[str, object]], str] | None:
             text = compiled().render(values).strip()
         except Exception as error:  # A template can raise whatever its expressions can.
             line = f" at line {number}" if (number := getattr(error, "lineno", None)) else ""
-            raise UserError(f"The template {file} fails{line}: {error}. Mend it, in UTF-8, or remove it.") from None
+            raise UserError(f"The template {file} fails{line}: {error}. Fix it, in UTF-8, or remove it.") from None
         if not text:
             raise UserError(f"The template {file} gives no text. Write one, or remove the file.")
         return text

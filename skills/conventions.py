@@ -10,8 +10,8 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from ..core.errors import UserError
-from ..core.frontmatter import FRONT_MATTER
-from ..core.identity import bare_rule
+from ..core.model.finding import bare_rule
+from ..core.text.frontmatter import FRONT_MATTER
 from .skill import Words
 
 LARGEST_FILE = 2**20

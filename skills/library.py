@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
-from ..core.finding import Finding, Kind
-from ..core.rule import Rule
-from ..core.syntax.languages import language_of
+from ..core.languages.languages import language_of
+from ..core.model.finding import Finding, Kind
+from ..core.model.rule import Rule
 from .rule_ids import spellings
 from .skill import Skill, read_skill
 

@@ -10,10 +10,10 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from ..core.errors import UserError
-from ..core.finding import Kind
-from ..core.formats import without_format
-from ..core.frontmatter import FRONT_MATTER
-from ..core.rule import Aspect, Rule
+from ..core.model.finding import Kind
+from ..core.model.rule import Aspect, Rule
+from ..core.model.versions import without_format
+from ..core.text.frontmatter import FRONT_MATTER
 from .rule_ids import canonical
 
 _LARGEST = 8 * 2**20

@@ -5,9 +5,9 @@ import pytest
 import typer.main
 
 import support.postgres
-from sonarremedy.tools.fleet.address import Address
-from sonarremedy.tools.queue.database import FILE_NAME
-from sonarremedy.tools.queue.folder import StateFolder
+from sonarremedy.tools.fleet.address import FleetAddress
+from sonarremedy.tools.store.database import FILE_NAME
+from sonarremedy.tools.store.folder import StateFolder
 from support.fleet import Fleet
 from support.github import GitHub
 from support.project import RULES, Project
@@ -114,7 +114,7 @@ def either_database(database_url, monkeypatch):
         def open_there(folder):
             folder.create()
             (folder.path / FILE_NAME).touch()
-            return Address.find(database_url).open(create=True)
+            return FleetAddress.find(database_url).open(create=True)
 
         monkeypatch.setattr(StateFolder, "open", open_there)
 

@@ -4,18 +4,17 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import closing
 
-from ...core.document import Document
 from ...core.errors import Refusal
-from ...core.fix import Evidence, Fix, by_path
-from ...core.wording import count
-from ...tools.findings.placing import Unreadable
-from ...tools.git.revision import Revision
+from ...core.model.fix import Evidence, Fix, by_path
+from ...core.text.document import Document
+from ...core.text.wording import count
+from ...tools.git.revision import Revision, Unreadable
 from ...tools.sonar.client import Target
-from ..session import Session
+from ..state.session import Session
 from .destination import scan_target
-from .places import source_target
+from .paths import source_target
 from .scanning import reference_key, scan
-from .sight import look
+from .snapshot import look
 from .verdicts import Judge, Verdicts
 
 
@@ -43,11 +42,11 @@ async def _by_own_scan(session: Session) -> bool:
     session.say(f"Scanning the branch into {target}")
     await scan(session, target)
     documents = {path: session.ledger.on_branch(path) for path in by_path(fixes)}
-    keys = [entry.scan_key for fix in fixes for entry in session.board.held_by(fix) if entry.scan_key]
-    sight = await asyncio.to_thread(look, session, target, session.worktree.head, documents, keys)
-    verdicts = Judge(session, sight, documents, lambda entry: entry.scan_key, own_scan=True).judge(fixes)
+    keys = [entry.scan_key for fix in fixes for entry in session.queue.held_by(fix) if entry.scan_key]
+    snapshot = await asyncio.to_thread(look, session, target, session.worktree.head, documents, keys)
+    verdicts = Judge(session, snapshot, documents, lambda entry: entry.scan_key, own_scan=True).judge(fixes)
     state.moved = {
-        name: now - state.base_measures[name] for name, now in sight.measures.items() if name in state.base_measures
+        name: now - state.base_measures[name] for name, now in snapshot.measures.items() if name in state.base_measures
     }
     return _act(session, fixes, verdicts)
 
@@ -67,9 +66,11 @@ async def _by_later_analysis(session: Session, target: Target) -> bool:
     if not fixes:
         return False
     same = target == source_target(session)
-    keys = [entry.finding.key for fix in fixes for entry in session.board.held_by(fix) if same and entry.finding.key]
-    sight = await asyncio.to_thread(look, session, target, commit, documents, keys)
-    return _act(session, fixes, Judge(session, sight, documents, lambda entry: entry.finding.key, False).judge(fixes))
+    keys = [entry.finding.key for fix in fixes for entry in session.queue.held_by(fix) if same and entry.finding.key]
+    snapshot = await asyncio.to_thread(look, session, target, commit, documents, keys)
+    return _act(
+        session, fixes, Judge(session, snapshot, documents, lambda entry: entry.finding.key, False).judge(fixes)
+    )
 
 
 def _as_analysed(session: Session, revision: Revision, path: str) -> Document:
@@ -92,15 +93,15 @@ def _shows(session: Session, analysed: Document, fix: Fix, path: str) -> bool:
 
 
 def _act(session: Session, fixes: Sequence[Fix], verdicts: Verdicts) -> bool:
-    board, objections = session.board, verdicts.objections
+    queue, objections = session.queue, verdicts.objections
     with session.store.database.transaction():
         for fix in fixes:
             _mark(session, fix, verdicts)
-        board.record(fixes, [board.entries[each] for each in verdicts.survivors])
+        queue.record(fixes, [queue.entries[each] for each in verdicts.survivors])
         if refused := [fix for fix in fixes if fix.id in objections and fix.state == "proven"]:
-            board.replay()
+            queue.replay()
         for fix in refused:
-            board.refuse_fix(fix, Refusal("sonar", objections[fix.id]))
+            queue.refuse_fix(fix, Refusal("sonar", objections[fix.id]))
             session.say(f"Took a fix for {fix.rules[0]} in {fix.paths[0]} off the branch: {objections[fix.id]}")
         if verdicts.strays:
             first = verdicts.strays[0]
@@ -121,8 +122,8 @@ def _mark(session: Session, fix: Fix, verdicts: Verdicts) -> None:
     if objection and fix.state == "proven":
         return
     # A landed fix cannot be taken back, but what it did not fix is open again.
-    survivors = [entry for entry in session.board.held_by(fix) if entry.id in verdicts.survivors]
+    survivors = [entry for entry in session.queue.held_by(fix) if entry.id in verdicts.survivors]
     fix.findings = tuple(each for each in fix.findings if each not in verdicts.survivors)
     fix.cleared = tuple(dict.fromkeys((*fix.cleared, *verdicts.cleared.get(fix.id, ()))))
     if objection and survivors:
-        session.board.refuse(survivors, Refusal("sonar", objection), fix.origin)
+        session.queue.refuse(survivors, Refusal("sonar", objection), fix.origin)

@@ -3,8 +3,8 @@
 from ...core.errors import UsageError, UserError
 from ...tools.runners.commands import parse_command
 from ...tools.sonar.client import Target
-from ..session import Session
-from .places import source_target
+from ..state.session import Session
+from .paths import source_target
 
 
 def own_scratch(session: Session) -> str:

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from ...core.finding import KINDS, Finding, Kind, Span
-from ...core.gate import NEW, SIZES, Condition
-from ...core.run import SonarState
-from ...core.wording import count
+from ...core.model.finding import KINDS, Finding, Kind
+from ...core.model.quality_gate import NEW, SIZES, Condition
+from ...core.model.run import SonarState
+from ...core.text.span import Span
+from ...core.text.wording import count
 from ...tools.sonar.client import Target
-from ..session import Session
-from .places import FILE_METRICS, Files, place, source_target
+from ..state.session import Session
+from .paths import FILE_METRICS, Files, place, source_target
 
 
 @dataclass(frozen=True)

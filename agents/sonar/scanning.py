@@ -5,21 +5,21 @@ import os
 from dataclasses import replace
 from functools import partial
 
-from ...core.entry import Entry
+from ...core.editing.matching import match
 from ...core.errors import Blocked
-from ...core.finding import Finding
-from ...core.fix import short_id
-from ...core.identity import match
-from ...core.wording import count
+from ...core.model.entry import Entry
+from ...core.model.finding import Finding
+from ...core.model.fix import short_id
+from ...core.text.wording import count
 from ...tools.runners.commands import parse_command
 from ...tools.sonar.client import Target
 from ...tools.sonar.tasks import new_task, tasks_in
-from ..baseline import files_in_scope
-from ..checks import run_checks
-from ..intake import background_entries, by_file
-from ..session import Session
+from ..proof.checks import run_checks
+from ..recovery.baseline import files_in_scope
+from ..recovery.intake import background_entries, by_file
+from ..state.session import Session
 from .destination import own_scratch, prepare_destination, scan_target
-from .sight import Sight, look
+from .snapshot import Snapshot, look
 
 
 async def scan(session: Session, target: Target) -> None:
@@ -32,7 +32,7 @@ async def scan(session: Session, target: Target) -> None:
     whole = partial(run_checks, session, files_in_scope(session) or session.revision.paths, checks=checks)
     if (await whole()).failure and (again := await whole()).failure:
         log = session.keep_output("checks", again.output)
-        raise Blocked(f"{again.failure} on code that passed before. Mend it; the output is in {log}")
+        raise Blocked(f"{again.failure} on code that passed before. Fix it; the output is in {log}")
     session.activity["integrator"] = f"scanning into {target}"
     earlier = tasks_in(worktree.path)
     variables = {"SONAR_HOST_URL": session.sonar.server().url, "SONAR_TOKEN": os.environ.get(settings.token_env, "")}
@@ -42,7 +42,7 @@ async def scan(session: Session, target: Target) -> None:
         if finished.code != 0:
             log = session.keep_output("scan", finished.output)
             await session.tidy()
-            raise Blocked(f"The scan `{text}` {finished.ending}: {finished.last_line}. Mend it; its output is in {log}")
+            raise Blocked(f"The scan `{text}` {finished.ending}: {finished.last_line}. Fix it; its output is in {log}")
     task = new_task(worktree.path, earlier)
     if changed := await session.tidy():
         raise Blocked(f"The scan changed {changed[0]}, so Sonar saw other code. Turn its formatter off.")
@@ -57,7 +57,7 @@ def reference_key(session: Session) -> str:
 
 async def scan_base(session: Session) -> None:
     """Once for each base. What a scan of the untouched code does not report, a later one cannot confirm."""
-    state, outcomes = session.run.sonar, session.board.outcomes
+    state, outcomes = session.run.sonar, session.queue.outcomes
     has_work = outcomes["pending"] or session.ledger.having("proven") or session.ledger.having("parked")
     if not state or not session.settings.scan or state.reference == reference_key(session) or not has_work:
         return
@@ -70,32 +70,32 @@ async def scan_base(session: Session) -> None:
     session.say(f"Baseline: scanning the untouched code into {target}")
     session.worktree.move_to(session.run.base)
     await scan(session, target)
-    sight = await asyncio.to_thread(look, session, target, session.run.base, ())
+    snapshot = await asyncio.to_thread(look, session, target, session.run.base, ())
     with session.store.database.transaction():
-        _take_as_reference(session, sight)
-        state.reference, state.base_measures, state.moved = reference_key(session), sight.measures, {}
+        _take_as_reference(session, snapshot)
+        state.reference, state.base_measures, state.moved = reference_key(session), snapshot.measures, {}
         session.store.save_run()
 
 
-def _take_as_reference(session: Session, sight: Sight) -> None:
+def _take_as_reference(session: Session, snapshot: Snapshot) -> None:
     """Sonar's other findings, such as those that people accepted in the real project, are only background."""
-    board, fresh = session.board, by_file(sight.findings)
+    queue, fresh = session.queue, by_file(snapshot.findings)
     changed, background = list[Entry](), list[Finding]()
-    for path in {*fresh, *board.by_path}:
-        entries = [entry for entry in board.by_path.get(path, ()) if not entry.finding.unplaced]
+    for path in {*fresh, *queue.by_path}:
+        entries = [entry for entry in queue.by_path.get(path, ()) if not entry.finding.unplaced]
         entries = [entry for entry in entries if not session.has_landed(entry)]
         matching = match([entry.finding for entry in entries], fresh[path], session.ledger.base(path))
         background += [fresh[path][index] for index in matching.new]
         for index, entry in enumerate(entries):
             entry.scan_key = fresh[path][matching.pairs[index]].key if index in matching.pairs else ""
             if entry.finding.measure is not None:
-                entry.scan_measure = sight.measure(entry.finding)
+                entry.scan_measure = snapshot.measure(entry.finding)
         changed += entries
     added = [replace(entry, scan_key=entry.finding.key) for entry in background_entries(session, background, False)]
     fixes = session.ledger.having("proven")
     for fix in fixes:
         fix.scanned = False
-    board.record(fixes, [*changed, *added])
+    queue.record(fixes, [*changed, *added])
     if unseen := [each for each in changed if each.open and not each.scan_key and each.scan_measure is None]:
         session.note(
             f"A scan of the untouched code lacks {count(len(unseen), 'finding')}, such as {unseen[0].finding.rule} in "

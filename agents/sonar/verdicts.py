@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...core.document import Document
-from ...core.entry import Entry
-from ...core.finding import Finding
-from ...core.fix import Fix, by_path
-from ...core.identity import located, match
-from ..analysis import causes, described, linked
-from ..intake import by_file
-from ..session import Session
-from .sight import Sight
+from ...core.editing.matching import located, match
+from ...core.model.entry import Entry
+from ...core.model.finding import Finding
+from ...core.model.fix import Fix, by_path
+from ...core.text.document import Document
+from ..proof.analyzer import causes, described, linked
+from ..recovery.intake import by_file
+from ..state.session import Session
+from .snapshot import Snapshot
 
 _UNREAD = {
     "left_out": "the scan left {} out",
@@ -36,7 +36,7 @@ class Verdicts:
 @dataclass
 class Judge:
     session: Session
-    sight: Sight
+    snapshot: Snapshot
     documents: Mapping[str, Document]
     """The edited files, as they were analysed."""
     key_of: Callable[[Entry], str]
@@ -46,28 +46,30 @@ class Judge:
     verdicts: Verdicts = field(default_factory=Verdicts)
 
     def judge(self, fixes: Sequence[Fix]) -> Verdicts:
-        fresh, doubts = by_file(self.sight.findings), self.verdicts.doubts
+        fresh, doubts = by_file(self.snapshot.findings), self.verdicts.doubts
         for path, in_file in by_path(fixes).items():
-            if state := self.sight.unread.get(path):
+            if state := self.snapshot.unread.get(path):
                 self._unread(path, in_file, state)
             else:
                 self._compare(path, in_file, fresh[path])
         for fix in fixes:
-            entries = self.session.board.held_by(fix)
+            entries = self.session.queue.held_by(fix)
             if entries and entries[0].finding.measure is not None:
                 self._weigh(fix, entries)
             elif not all(map(self.key_of, entries)):
                 doubts.setdefault(fix.id, "the scan did not report its finding before the fix either")
-            elif fate := next(filter(None, (self.sight.doubtful.get(self.key_of(each)) for each in entries)), None):
-                doubts.setdefault(fix.id, f"Sonar's finding went as {fate.replace('_', ' ')}, not as fixed")
-            elif not self.sight.complete:
+            elif resolution := next(
+                filter(None, (self.snapshot.doubtful.get(self.key_of(each)) for each in entries)), None
+            ):
+                doubts.setdefault(fix.id, f"Sonar's finding went as {resolution.replace('_', ' ')}, not as fixed")
+            elif not self.snapshot.complete:
                 doubts.setdefault(fix.id, "Sonar did not list every finding")
         if self.own_scan:
             self._find_strays(fixes, {path: found for path, found in fresh.items() if path not in self.documents})
         return self.verdicts
 
     def _known(self, path: str) -> list[Entry]:
-        entries = self.session.board.by_path.get(path, ())
+        entries = self.session.queue.by_path.get(path, ())
         return [entry for entry in entries if self.key_of(entry) and not entry.finding.unplaced]
 
     def _unread(self, path: str, fixes: list[Fix], state: str) -> None:
@@ -90,7 +92,7 @@ class Judge:
                 still = described(fresh[matching.pairs[index]])
                 verdicts.objections[claims[entry.id].id] = f"The tests passed, but Sonar still reports {still}"
                 verdicts.survivors.add(entry.id)
-            elif index not in matching.pairs and not entry.fix and self.own_scan and self.sight.complete:
+            elif index not in matching.pairs and not entry.fix and self.own_scan and self.snapshot.complete:
                 cause = causes(located(entry.finding, document), document, fixes)[-1]
                 verdicts.cleared.setdefault(cause.id, []).append(entry.id)
         for finding in (fresh[index] for index in matching.new):
@@ -116,7 +118,7 @@ class Judge:
             entry.id: (before, after)
             for entry in entries
             if (before := entry.scan_measure if self.own_scan else entry.finding.measure)
-            and (after := self.sight.measure(entry.finding)) is not None
+            and (after := self.snapshot.measure(entry.finding)) is not None
         }
         before, after = (sum(pair[side] for pair in figures.values()) for side in (0, 1))
         what = "uncovered lines and conditions" if fix.strict else "duplicated lines"

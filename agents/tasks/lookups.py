@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from ...core.finding import Span
 from ...core.guards.testing import is_test_file
-from ...core.proposal import Need
-from ...core.syntax.languages import language_of
-from ...core.syntax.regions import function_at
-from ...core.syntax.source import parse
-from ...core.tasks.answers import Lookup
+from ...core.languages.languages import language_of
+from ...core.languages.regions import function_at
+from ...core.languages.source import parse
+from ...core.model.proposal import Need
+from ...core.tasks.replies import Lookup
 from ...core.tasks.traces import frames_in, names_in
-from ...core.wording import one_line
-from ..context import FILES_SEARCHED, Served, files_holding, may_serve, serve, served_lines
-from ..session import Session
+from ...core.text.span import Span
+from ...core.text.wording import one_line
+from ..proposers.context import FILES_SEARCHED, Served, files_holding, may_serve, serve, served_lines
+from ..state.session import Session
 
 LESSONS_SHOWN = 5
 _A_ROUND = 6
@@ -73,7 +73,7 @@ def _history(session: Session, target: str) -> str:
     which = [f"-L{asked[2]},{asked[3] or asked[2]}:{asked[1]}"] if asked[2] else ["--", asked[1]]
     options = ("-n5", "--format=%h %as %s", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature")
     log = session.checkout.git.attempt("log", *options, session.revision.commit, *which).stdout
-    return session.veil(asked[1]).hide(log[: 4 * _LONGEST_HISTORY].decode(errors="replace"))[:_LONGEST_HISTORY]
+    return session.placeholders(asked[1]).hide(log[: 4 * _LONGEST_HISTORY].decode(errors="replace"))[:_LONGEST_HISTORY]
 
 
 def listing(session: Session, pattern: str = "") -> str:

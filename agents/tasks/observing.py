@@ -3,19 +3,19 @@
 from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
+from ...core.editing.matching import match, pinned
 from ...core.errors import Blocked
-from ...core.fix import short_id
 from ...core.guards.testing import is_test_file
-from ...core.identity import match, pinned
-from ...core.tasks.failures import Observed, Trouble, build_error, new_lines, trouble_in
+from ...core.model.fix import short_id
+from ...core.proof.check_output import Observed, Trouble, build_error, new_lines, trouble_in
 from ...core.tasks.task import Task
-from ...tools.findings.analyzer import AnalyzerFailed
-from ..analysis import described
-from ..checks import covered, run_check
-from ..confinement import WHOLE, mended_outside, scan_untouched
-from ..intake import by_file
-from ..session import Session
-from .desk import Desk
+from ...tools.reports.analyzer import AnalyzerFailed
+from ..proof.analyzer import described
+from ..proof.checks import covered, run_check
+from ..proof.sandbox import WHOLE, fixed_by_network, scan_untouched
+from ..recovery.intake import by_file
+from ..state.session import Session
+from .context import TaskContext
 
 
 @dataclass
@@ -59,7 +59,7 @@ async def _observe_untouched(session: Session, check: str, paths: Collection[str
         return failing(seen), output
 
     seen, output = await _observe(session, check, paths)
-    if seen.code is not None and await mended_outside(session, f"the check `{check}`", failing(seen), attempt):
+    if seen.code is not None and await fixed_by_network(session, f"the check `{check}`", failing(seen), attempt):
         return await _observe(session, check, paths)
     return seen, output
 
@@ -81,22 +81,22 @@ async def observe_base(session: Session, paths: Collection[str]) -> list[Observe
     if len(broken) == len(main):
         log = session.keep_output("baseline", broken[0][1])
         raise Blocked(
-            f"The check `{broken[0][0].check}` runs no test on the untouched code. Mend it, or bring what a fresh "
+            f"The check `{broken[0][0].check}` runs no test on the untouched code. Fix it, or bring what a fresh "
             f"clone lacks with --setup, --copy or --pass-env; its output is in {log}"
         )
     session.shell.sandbox.mark(tainted=True)
     return [seen for seen, _ in runs]
 
 
-async def require_baseline(desk: Desk[Task], paths: Collection[str]) -> None:
-    session, task, settings = desk.session, desk.task, desk.session.settings
+async def require_baseline(context: TaskContext[Task], paths: Collection[str]) -> None:
+    session, task, settings = context.session, context.task, context.session.settings
     covering = [check for check in (*settings.check, *settings.final_check) if covered(session, check, paths)]
     listed = sorted(paths) if any("{" in check for check in covering) else ()
     key = short_id(session.run.base, covering, listed, settings.setup, settings.copy_paths, settings.test_report)
     if task.baseline_key != key:
         session.worktree.move_to(session.run.base)
         task.baseline, task.baseline_key = await observe_base(session, paths), key
-        desk.save()
+        context.save()
 
 
 async def try_out(
@@ -126,9 +126,9 @@ async def try_out(
     return trial
 
 
-async def new_findings(desk: Desk[Task], files: Mapping[str, bytes]) -> list[str]:
+async def new_findings(context: TaskContext[Task], files: Mapping[str, bytes]) -> list[str]:
     """What the analyzer reports with the edit, and not without. A new test may break a rule that others do."""
-    session = desk.session
+    session = context.session
     if not session.analyzers:
         return []
     try:
@@ -146,7 +146,7 @@ async def new_findings(desk: Desk[Task], files: Mapping[str, bytes]) -> list[str
     old, fresh = (by_file(each for each in found if not each.unplaced) for found in (known, scan.findings))
     usual, news = {each.rule for each in known if is_test_file(each.path)}, list[str]()
     for path, content in files.items():
-        before = desk.before(path)
+        before = context.before(path)
         matching = match([pinned(each, before) for each in old[path]], fresh[path], before.become(content))
         found = (fresh[path][index] for index in matching.new)
         news += [

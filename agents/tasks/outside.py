@@ -6,21 +6,21 @@ from itertools import cycle
 from pathlib import Path
 
 from ...core.errors import UserError
-from ...core.tasks.answers import Form, Reply
+from ...core.tasks.replies import Form, RoleReply
 from ...core.tasks.task import Talk, Task, Waits
-from ...tools.private import make_folders, restrict
-from ...tools.textfile import replace_text
-from ..answer_file import FORMAT, read_answer
-from .desk import Desk
+from ...tools.files.private import make_folders, restrict
+from ...tools.files.text_file import replace_text
+from ..proposers.job_files import FORMAT, read_answer
+from .context import TaskContext
 
 _HOW = (
     "Put your answer in `answer` of the job's `proposal_template`, and save it at `proposal_path`. Edit no other file."
 )
 
 
-def reply_from_outside(desk: Desk[Task], talk: Talk, form: type[Form]) -> str:
+def reply_from_outside(context: TaskContext[Task], talk: Talk, form: type[Form]) -> str:
     """Raises Waits until there is one. A file that is no answer to this turn costs no attempt."""
-    session, rejection = desk.session, None
+    session, rejection = context.session, None
     file = session.state.job_folder(session.run.id, talk.role) / "proposal.json"
     if not talk.lease:
         file.unlink(missing_ok=True)  # It answered an earlier turn.
@@ -31,7 +31,7 @@ def reply_from_outside(desk: Desk[Task], talk: Talk, form: type[Form]) -> str:
         except UserError as error:
             session.say(rejection := f"The answer was not taken. {error}")
             file.replace(file.with_name("proposal.refused.json"))
-    desk.save()
+    context.save()
     make_folders(file.parent, session.state.path)
     _write_job(file, talk, form, rejection)
     raise Waits(
@@ -40,8 +40,8 @@ def reply_from_outside(desk: Desk[Task], talk: Talk, form: type[Form]) -> str:
     )
 
 
-def _read(file: Path, talk: Talk) -> Reply:
-    reply = read_answer(file, Reply)
+def _read(file: Path, talk: Talk) -> RoleReply:
+    reply = read_answer(file, RoleReply)
     if (reply.job_id, reply.lease) != (talk.role, talk.lease):
         raise UserError("`job_id` or `lease` is not that of the waiting job. Copy them from job.json.")
     return reply

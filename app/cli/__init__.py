@@ -14,10 +14,10 @@ from typing import NoReturn
 import typer
 
 from ...core.errors import UsageError, UserError, system_failure
-from ...core.masking import masked
-from ...core.wording import one_line
-from ...tools.queue.database import trouble_with
+from ...core.secrets.masking import masked
+from ...core.text.wording import one_line
 from ...tools.runners.environment import Secrets
+from ...tools.store.database import trouble_with
 from .commands import app, config_app
 from .tracker import plain_ready
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Context, Option
 
 from ...core.errors import UsageError
-from ...core.wording import comma_separated
+from ...core.text.wording import comma_separated
 from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, State, typed_or_piped, with_execute
 from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
 
@@ -34,19 +34,19 @@ def bugfix(
     approve_checks_sha256: Approval = None,
 ) -> int:
     """Take a bug from its report to a reviewed fix. You approve the diagnosis, and the merge."""
-    from ..operations.bugs import fixing
-    from ..operations.place import Place
-    from ..operations.recover import Request
-    from ..operations.watcher import Telling
+    from ..operations.bugs import start
+    from ..operations.common.observer import MessageObserver
+    from ..operations.common.place import Place
+    from ..operations.recovery.recover import Request
     from .show import emit, say
     from .show_bugs import follow, show_bug
 
     place = Place.find(repo, state, project)
-    reported = fixing.Reported(typed_or_piped(report) or "", no_push, file_failures)
+    reported = start.BugReport(typed_or_piped(report) or "", no_push, file_failures)
     request = Request(flags, run, fresh, approve_checks_sha256, project=project)
     if execute:
-        return follow(place, fixing.bugfix(place, reported, request, Telling(say)), as_json).exit_code
-    planned = fixing.plan_bugfix(place, reported, request, Telling(say))
+        return follow(place, start.bugfix(place, reported, request, MessageObserver(say)), as_json).exit_code
+    planned = start.plan_bugfix(place, reported, request, MessageObserver(say))
     planned.next = with_execute(context.obj)
     emit(planned, show_bug, as_json)
     return 0
@@ -66,8 +66,8 @@ def lessons(
     as_json: Json = False,
 ) -> None:
     """What earlier fixes and your team have learned. Models are shown those that match."""
-    from ..operations import lessons as operation
-    from ..operations.place import Place
+    from ..operations.bugs import lessons as operation
+    from ..operations.common.place import Place
     from .show import emit
     from .show_bugs import show_lessons
 

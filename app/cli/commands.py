@@ -7,62 +7,62 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from . import (
-    answering,
+    answers,
     bugs,
-    carrying,
     executions,
     feedback,
-    fetching,
     fleet,
     projects,
-    recovering,
-    scanning,
-    serving,
-    setting_up,
+    recover,
+    scans,
+    serve,
+    setup,
+    state,
     steps,
+    steps_fetch,
+    steps_progress,
     team,
     tracker,
-    tracking,
 )
 from .options import ProjectName, with_project
 
 _GROUPS: dict[str, list[Callable[..., object]]] = {
     "Recover": [
-        recovering.demo,
-        recovering.recover,
-        recovering.status,
-        answering.review,
-        answering.approve,
-        answering.reject,
-        answering.dismiss,
-        recovering.report,
-        recovering.land,
+        recover.demo,
+        recover.recover,
+        recover.status,
+        answers.review,
+        answers.approve,
+        answers.reject,
+        answers.dismiss,
+        recover.report,
+        recover.land,
         team.pr,
     ],
     "Other work": [
         team.prompts,
         bugs.bugfix,
-        scanning.scan_suppressions,
-        scanning.scan_exclusions,
-        scanning.rules,
+        scans.scan_suppressions,
+        scans.scan_exclusions,
+        scans.rules,
         team.metrics,
         bugs.lessons,
     ],
     "Tracker": [tracker.ready, tracker.link, tracker.sync],
-    "Serve": [serving.serve],
+    "Serve": [serve.serve],
     "Set up": [
-        setting_up.init,
-        setting_up.doctor,
-        setting_up.check,
-        setting_up.config,
-        setting_up.detect_checks,
+        setup.init,
+        setup.doctor,
+        setup.check,
+        setup.config,
+        setup.detect_checks,
         projects.projects,
         projects.configure_project,
         projects.configure_projects,
-        carrying.state,
-        recovering.clean,
-        setting_up.reset,
-        setting_up.update,
+        state.state,
+        recover.clean,
+        setup.reset,
+        setup.update,
     ],
 }
 
@@ -109,8 +109,23 @@ _SUBCOMMANDS: dict[tuple[str, str, str], dict[str, Callable[..., object]]] = {
 }
 
 _STEPS: list[Callable[..., object]] = [
-    *(fetching.fetch, fetching.slice, steps.configure, steps.run, steps.integrate, steps.analyze, steps.autopilot),
-    *(fetching.run_all, tracking.schedule, tracking.progress, tracking.document, tracking.defer, tracking.reconcile),
+    *(
+        steps_fetch.fetch,
+        steps_fetch.slice,
+        steps.configure,
+        steps.run,
+        steps.integrate,
+        steps.analyze,
+        steps.autopilot,
+    ),
+    *(
+        steps_fetch.run_all,
+        steps_progress.schedule,
+        steps_progress.progress,
+        steps_progress.document,
+        steps_progress.defer,
+        steps_progress.reconcile,
+    ),
 ]
 _STEP_NAMES = [step.__name__.replace("_", "-") for step in _STEPS]
 
@@ -175,7 +190,7 @@ def sonarremedy(
 ) -> None:
     """Turns static-analysis findings into a branch of small, proven commits. Start with `sonarremedy demo`."""
     if project is not None:
-        from ...tools.projects import default_repo
+        from ...tools.config.projects import default_repo
 
         # Every command that has a parameter of one of these names takes its default from here.
         defaults: dict[str, Any] = {"project": project, "repo": default_repo(project)}
@@ -194,7 +209,7 @@ for (_group, _name, _help), _own in _SUBCOMMANDS.items():
     app.add_typer(_inner := _program(), name=_name, help=_help, rich_help_panel=_group)
     for _word, _command in _own.items():
         _inner.command(_word, cls=_Command)(with_project(_command))
-for _command in (tracker.merge_driver, serving.carry_out):
+for _command in (tracker.merge_driver, serve.carry_out):
     app.command(hidden=True)(_command)
 for _command in _STEPS:
     app.command(cls=_Command)(with_project(_command))

@@ -43,21 +43,25 @@ def start(
     approve_checks_sha256: Approval = None,
 ) -> int:
     """Have an agent work on an issue, with its specs and feedback. Repeat the command to resume."""
-    from ..operations.executions import starting, workflow
-    from ..operations.place import Place
-    from ..operations.recover import Request
-    from ..operations.watcher import Telling
+    from ..operations.common.observer import MessageObserver
+    from ..operations.common.place import Place
+    from ..operations.executions import start as starting
+    from ..operations.executions import workflow
+    from ..operations.recovery.recover import Request
     from .show import say
     from .show_executions import conclude
 
     if bool(id) == ready or (id and (spec or limit)):
         raise UsageError("Give an issue's id, or else --ready, which --spec and --limit can narrow.")
-    place, asked = Place.find(repo, state, project), starting.Asked(agent, agent_config, prompt, template, local)
+    place, asked = (
+        Place.find(repo, state, project),
+        starting.ExecutionRequest(agent, agent_config, prompt, template, local),
+    )
     request = Request(flags, None, fresh, approve_checks_sha256, project=project)
     if id:
-        result = starting.start(place, id, asked, request, execute, Telling(say))
+        result = starting.start(place, id, asked, request, execute, MessageObserver(say))
     else:
-        result = workflow.start_ready(place, asked, request, (spec, limit), parallel, execute, Telling(say))
+        result = workflow.start_ready(place, asked, request, (spec, limit), parallel, execute, MessageObserver(say))
     return conclude(result, with_execute(context.obj), as_json)
 
 
@@ -78,16 +82,16 @@ def follow_up(
     approve_checks_sha256: Approval = None,
 ) -> int:
     """Carry a chain on in the same worktree, with its agent and settings unless you give others."""
-    from ..operations.executions import starting
-    from ..operations.place import Place
-    from ..operations.recover import Request
-    from ..operations.watcher import Telling
+    from ..operations.common.observer import MessageObserver
+    from ..operations.common.place import Place
+    from ..operations.executions import start as starting
+    from ..operations.recovery.recover import Request
     from .show import say
     from .show_executions import conclude
 
-    place, asked = Place.find(repo, state, project), starting.Asked(agent, agent_config, prompt, template)
+    place, asked = Place.find(repo, state, project), starting.ExecutionRequest(agent, agent_config, prompt, template)
     request = Request(flags, approved=approve_checks_sha256, project=project)
-    result = starting.follow_up(place, id, asked, request, execute, Telling(say))
+    result = starting.follow_up(place, id, asked, request, execute, MessageObserver(say))
     return conclude(result, with_execute(context.obj), as_json)
 
 
@@ -102,8 +106,8 @@ def list_executions(
     as_json: Json = False,
 ) -> None:
     """The executions, the newest chain first."""
+    from ..operations.common.place import Place
     from ..operations.executions import views
-    from ..operations.place import Place
     from .show import emit
     from .show_executions import show_executions
 
@@ -112,8 +116,8 @@ def list_executions(
 
 def show(id: Name, repo: Repo = None, state: State = None, as_json: Json = False) -> None:
     """An execution and its chain."""
+    from ..operations.common.place import Place
     from ..operations.executions import views
-    from ..operations.place import Place
     from .show import emit
     from .show_executions import show_chain
 
@@ -129,8 +133,8 @@ def logs(
     as_json: Json = False,
 ) -> None:
     """What the agent said and did, in one form for all agents."""
+    from ..operations.common.place import Place
     from ..operations.executions import views
-    from ..operations.place import Place
     from .show import emit
     from .show_executions import show_logs
 
@@ -147,12 +151,12 @@ def logs(
 
 def stop(id: Name, repo: Repo = None, state: State = None, as_json: Json = False) -> None:
     """End an execution. What it has written stays in its worktree."""
-    from ..operations.executions import driving
-    from ..operations.place import Place
+    from ..operations.common.place import Place
+    from ..operations.executions import engine
     from .show import emit
     from .show_executions import show_execution
 
-    emit(driving.stop(Place.find(repo, state), id), show_execution, as_json)
+    emit(engine.stop(Place.find(repo, state), id), show_execution, as_json)
 
 
 def changes(
@@ -164,8 +168,8 @@ def changes(
     as_json: Json = False,
 ) -> None:
     """The files that a chain has changed, committed or not."""
+    from ..operations.common.place import Place
     from ..operations.executions import changes as operation
-    from ..operations.place import Place
     from .show import emit
     from .show_executions import show_changes
 
@@ -180,13 +184,13 @@ def commit(
     as_json: Json = False,
 ) -> int:
     """Prove what is uncommitted in a chain's worktree, and add it to the chain."""
-    from ..operations.executions import syncing
-    from ..operations.place import Place
-    from ..operations.watcher import Telling
+    from ..operations.common.observer import MessageObserver
+    from ..operations.common.place import Place
+    from ..operations.executions import sync as syncing
     from .show import say
     from .show_executions import conclude
 
-    return conclude(syncing.commit_uncommitted(Place.find(repo, state), id, message, Telling(say)), "", as_json)
+    return conclude(syncing.commit_uncommitted(Place.find(repo, state), id, message, MessageObserver(say)), "", as_json)
 
 
 def sync(
@@ -204,9 +208,9 @@ def sync(
     as_json: Json = False,
 ) -> None:
     """Bring a chain's work into your branch. The preview shows its commits, files and conflicts."""
-    from ..operations.executions import syncing
-    from ..operations.place import Place
-    from ..operations.watcher import Telling
+    from ..operations.common.observer import MessageObserver
+    from ..operations.common.place import Place
+    from ..operations.executions import sync as syncing
     from .show import emit, say
     from .show_executions import show_synced
 
@@ -214,14 +218,14 @@ def sync(
     if mode == "preview" or not execute:
         result = syncing.preview(place, id, mode, include_uncommitted)
     else:
-        result = syncing.sync(place, id, mode, include_uncommitted, Telling(say), into, commit_message)
+        result = syncing.sync(place, id, mode, include_uncommitted, MessageObserver(say), into, commit_message)
     emit(result, show_synced, as_json)
 
 
 def clean(repo: Repo = None, state: State = None, execute: Execute = False, as_json: Json = False) -> None:
     """Remove the worktrees that hold nothing unsynced."""
-    from ..operations.executions import cleaning
-    from ..operations.place import Place
+    from ..operations.common.place import Place
+    from ..operations.executions import clean as cleaning
     from .show import emit
     from .show_executions import show_worktrees
 
@@ -234,11 +238,11 @@ def agents(
     as_json: Json = False,
 ) -> None:
     """Which agents with tools are installed."""
-    from ..operations.executions import offering
+    from ..operations.executions import options
     from .show import emit
     from .show_executions import show_agents
 
-    emit(offering.agents(refresh), show_agents, as_json)
+    emit(options.agents(refresh), show_agents, as_json)
 
 
 def templates(
@@ -247,9 +251,9 @@ def templates(
     as_json: Json = False,
 ) -> None:
     """The prompt templates."""
-    from ..operations.executions import offering
-    from ..operations.place import Place
+    from ..operations.common.place import Place
+    from ..operations.executions import options
     from .show import emit
     from .show_executions import show_templates
 
-    emit(offering.templates(Place.find(repo), execute), show_templates, as_json)
+    emit(options.templates(Place.find(repo), execute), show_templates, as_json)

@@ -27,13 +27,13 @@ def submit(
     as_json: Json = False,
 ) -> None:
     """Queue a manifest's repositories. That approves its commands and pushes; doing it again doubles nothing."""
-    from ...core.masking import masked
-    from ...tools.fleet.address import Address
-    from ..operations.fleet import submitting
+    from ...core.secrets.masking import masked
+    from ...tools.fleet.address import FleetAddress
+    from ..operations.fleet import submit as submitting
     from .show import emit
     from .show_fleet import show_submitted
 
-    address = Address.find(database_url, state)
+    address = FleetAddress.find(database_url, state)
     result = submitting.submit(address, file, execute)
     if not execute:
         words = [word.replace(database_url, address.flags[1]) if database_url else word for word in context.obj]
@@ -61,14 +61,14 @@ def worker(
     as_json: Json = False,
 ) -> int:
     """Take repositories from the queue, one at a time: clone, recover and push. Start as many as you like."""
-    from ...tools.fleet.address import Address
+    from ...tools.fleet.address import FleetAddress
     from ...tools.runners.sandbox import Grants
-    from ..operations.fleet.standing import fleet_status
-    from ..operations.fleet.working import Worker
+    from ..operations.fleet.status import fleet_status
+    from ..operations.fleet.worker import Worker
     from .show import emit, say
     from .show_fleet import show_fleet
 
-    address = Address.find(database_url, state)
+    address = FleetAddress.find(database_url, state)
     grants = Grants(allow_read or (), allow_write or (), allow_network, no_sandbox, allow_model_command or ())
     Worker(address, worktree_root, lease_seconds, say, grants).run(until_idle)
     emit(standing := fleet_status(address), show_fleet, as_json)
@@ -77,12 +77,12 @@ def worker(
 
 def status(names: Names = None, database_url: DatabaseUrl = None, state: State = None, as_json: Json = False) -> int:
     """How every repository stands, with the spend and the workers. For those named, also the end of the log."""
-    from ...tools.fleet.address import Address
-    from ..operations.fleet.standing import fleet_status
+    from ...tools.fleet.address import FleetAddress
+    from ..operations.fleet.status import fleet_status
     from .show import emit
     from .show_fleet import show_fleet
 
-    emit(standing := fleet_status(Address.find(database_url, state), names or ()), show_fleet, as_json)
+    emit(standing := fleet_status(FleetAddress.find(database_url, state), names or ()), show_fleet, as_json)
     return standing.exit_code
 
 
@@ -94,12 +94,12 @@ def cancel(
     as_json: Json = False,
 ) -> None:
     """Stop repositories. What is proven or pushed stays, and `fleet retry` carries on."""
-    from ...tools.fleet.address import Address
-    from ..operations.fleet import steering
+    from ...tools.fleet.address import FleetAddress
+    from ..operations.fleet import cancel_retry
     from .show import emit
     from .show_fleet import show_steered
 
-    emit(steering.cancel(Address.find(database_url, state), names or (), everything), show_steered, as_json)
+    emit(cancel_retry.cancel(FleetAddress.find(database_url, state), names or (), everything), show_steered, as_json)
 
 
 def retry(
@@ -112,10 +112,10 @@ def retry(
     as_json: Json = False,
 ) -> None:
     """Queue repositories again, from their branch as it is now. Default: those that failed or ran out of budget."""
-    from ...tools.fleet.address import Address
-    from ..operations.fleet import steering
+    from ...tools.fleet.address import FleetAddress
+    from ..operations.fleet import cancel_retry
     from .show import emit
     from .show_fleet import show_steered
 
-    result = steering.retry(Address.find(database_url, state), names or (), everything, fresh, cancelled)
+    result = cancel_retry.retry(FleetAddress.find(database_url, state), names or (), everything, fresh, cancelled)
     emit(result, show_steered, as_json)

@@ -52,7 +52,7 @@ def with_project(command: Callable[..., object]) -> Callable[..., object]:
     @functools.wraps(command)
     def placed(repo: Path | None, project: str | None, **given: Any) -> object:
         if project is not None:
-            from ...tools.projects import default_repo
+            from ...tools.config.projects import default_repo
 
             saved = default_repo(project)
             repo = repo or saved

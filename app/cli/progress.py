@@ -12,19 +12,19 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from ...core.wording import duration, printable
-from ..operations.watcher import Watcher
+from ...core.text.wording import duration, printable
+from ..operations.common.observer import Observer
 from .show import err, say
 
 if TYPE_CHECKING:
-    from ...agents.session import Session
+    from ...agents.state.session import Session
 
 _SECONDS_BETWEEN_LINES = 15
 _ROLES_SHOWN = 9
 _SETTLED = ("fixed", "blocked", "deferred", "failed")
 
 
-class Progress(Watcher):
+class ProgressDisplay(Observer):
     def say(self, text: str) -> None:
         say(text)
 
@@ -36,7 +36,7 @@ class Progress(Watcher):
 
 
 def _tally(session: "Session", started: float) -> tuple[int, int, str]:
-    outcomes = session.board.outcomes
+    outcomes = session.queue.outcomes
     settled = sum(outcomes[each] for each in _SETTLED)
     total = settled + outcomes["pending"]
     parts = ", ".join(f"{outcomes[each]:,} {each}" for each in _SETTLED if outcomes[each])

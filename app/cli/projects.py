@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from ...core.errors import UsageError
-from ...core.project import NOT_KEPT
+from ...core.model.project import NOT_KEPT
 from .options import Json, Repo
 from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
 
@@ -31,7 +31,7 @@ def configure_project(
     as_json: Json = False,
 ) -> int:
     """Save a project's settings, or change some. Tokens are saved by their variable's name only."""
-    from ..operations import projects as operation
+    from ..operations.setup import projects as operation
     from .show import emit
     from .show_projects import show_configured
 
@@ -45,7 +45,7 @@ def configure_project(
 
 def configure_projects(as_json: Json = False) -> None:
     """Save several projects, by answering questions."""
-    from ..operations.projects import list_projects
+    from ..operations.setup.projects import list_projects
     from .show import emit
     from .show_projects import show_projects
     from .wizard import ask_for_projects
@@ -56,7 +56,7 @@ def configure_projects(as_json: Json = False) -> None:
 
 def projects(repo: Repo = None, as_json: Json = False) -> None:
     """List the saved projects, and mark this checkout's."""
-    from ..operations.projects import list_projects
+    from ..operations.setup.projects import list_projects
     from .show import emit
     from .show_projects import show_projects
 

@@ -9,18 +9,18 @@ from pydantic import BaseModel
 from rich.console import Console
 from rich.text import Text
 
-from ...core.wording import count, duration, printable
+from ...core.text.wording import count, duration, printable
 from ..reports.phrases import GATE_HEADINGS, diff_lines, gate_rows, outcomes_phrase, spend_phrase
 from ..reports.table import grid
 
 if TYPE_CHECKING:
-    from ..operations.answers import Answered
-    from ..operations.clean import Cleaned
-    from ..operations.demo import Demo
-    from ..operations.land import Landed
-    from ..operations.plan import Plan
-    from ..operations.summary import Summary
-    from ..operations.tracker.filing import Filed
+    from ..operations.delivery.land import Landed
+    from ..operations.demo.demo import Demo
+    from ..operations.recovery.answers import Answered
+    from ..operations.recovery.plan import Plan
+    from ..operations.setup.clean import Cleaned
+    from ..operations.status.summary import Summary
+    from ..operations.tracker.leftovers import Filed
 
 Result = TypeVar("Result", bound=BaseModel)
 

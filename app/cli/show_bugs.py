@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING
 from rich.prompt import Prompt
 from rich.text import Text
 
-from ...core.run import Verdict
-from ...core.wording import one_line, printable
-from ..operations.bugs.answering import answer_bug
-from ..operations.bugs.standing import Asked, BugStanding
-from ..operations.place import Place
-from ..operations.watcher import Telling
+from ...core.model.run import Verdict
+from ...core.text.wording import one_line, printable
+from ..operations.bugs.answers import answer_bug
+from ..operations.bugs.status import BugQuestion, BugStatus
+from ..operations.common.observer import MessageObserver
+from ..operations.common.place import Place
 from ..reports.phrases import spend_phrase
 from .show import COLOURS, emit, field, interactive, line, out, say, show_diff
 
 if TYPE_CHECKING:
-    from ..operations.lessons import LessonList
+    from ..operations.bugs.lessons import LessonList
 
 _VERDICTS: dict[str, Verdict] = {"a": "approve", "r": "reject", "d": "dismiss"}
 
 
-def follow(place: Place, standing: BugStanding, as_json: bool) -> BugStanding:
+def follow(place: Place, standing: BugStatus, as_json: bool) -> BugStatus:
     """In a terminal, each gate is a question."""
     while standing.question and interactive() and not as_json:
         if not (answered := ask(place, standing.question)):
@@ -32,17 +32,17 @@ def follow(place: Place, standing: BugStanding, as_json: bool) -> BugStanding:
     return standing
 
 
-def ask(place: Place, asked: Asked) -> BugStanding | None:
+def ask(place: Place, asked: BugQuestion) -> BugStatus | None:
     show_asked(asked)
     line("[a] approve  [r] send it back with feedback  [d] dismiss the bug  [s] decide later", "bold")
     with suppress(EOFError):
         if verdict := _VERDICTS.get(Prompt.ask("Answer", choices=[*_VERDICTS, "s"], show_choices=False, console=out)):
             reason = "" if verdict == "approve" else Prompt.ask("Why?", console=out)
-            return answer_bug(place, asked, verdict, reason, Telling(say))
+            return answer_bug(place, asked, verdict, reason, MessageObserver(say))
     return None
 
 
-def show_asked(asked: Asked) -> None:
+def show_asked(asked: BugQuestion) -> None:
     line()
     out.rule(Text(printable(f"The {asked.about} of the bug fix {asked.run} ({asked.id})")), align="left")
     for fact in asked.facts:
@@ -50,14 +50,14 @@ def show_asked(asked: Asked) -> None:
     show_diff(asked.diff)
 
 
-def show_bug(standing: BugStanding) -> None:
+def show_bug(standing: BugStatus) -> None:
     if standing.question:
         show_asked(standing.question)
         line()
     _show_head(standing)
 
 
-def _show_head(standing: BugStanding) -> None:
+def _show_head(standing: BugStatus) -> None:
     what = f"Bug fix {standing.run}: {standing.status.replace('_', ' ')}." if standing.run else "Plan:"
     line(f"{what} {standing.message}", COLOURS[standing.exit_code])
     field("Bug", standing.title)

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from ...core.wording import count, one_line
-from ..operations.executions.starting import ExecutionPlan
+from ...core.text.wording import count, one_line
+from ..operations.executions.start import ExecutionPlan
 from ..operations.executions.views import ChainView, Executions, ExecutionView, Logs
 from ..operations.executions.workflow import WorkflowView
 from ..reports.phrases import spend_phrase
@@ -12,9 +12,9 @@ from .show import COLOURS, emit, field, line, out, show_diff
 
 if TYPE_CHECKING:
     from ..operations.executions.changes import ChangedFile, Changes
-    from ..operations.executions.cleaning import Worktrees
-    from ..operations.executions.offering import Agents, Templates
-    from ..operations.executions.syncing import Synced
+    from ..operations.executions.clean import Worktrees
+    from ..operations.executions.options import Agents, Templates
+    from ..operations.executions.sync import Synced
 
 
 def conclude(result: ExecutionView | WorkflowView | ExecutionPlan, again: str, as_json: bool) -> int:

@@ -5,16 +5,16 @@ from collections import Counter
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from ...core.fleet import AT_WORK, Limits, exit_code_of
-from ...core.wording import count
+from ...core.model.fleet import AT_WORK, Limits, exit_code_of
+from ...core.text.wording import count
 from ..reports.phrases import outcomes_phrase, spend_phrase
 from .show import COLOURS, field, line
 
 if TYPE_CHECKING:
-    from ..operations.fleet.reviewing import FleetAnswered
-    from ..operations.fleet.standing import Repository, Standing
-    from ..operations.fleet.steering import Steered
-    from ..operations.fleet.submitting import Submitted
+    from ..operations.fleet.cancel_retry import Steered
+    from ..operations.fleet.review import FleetAnswered
+    from ..operations.fleet.status import FleetStatus, RepositoryStatus
+    from ..operations.fleet.submit import Submitted
 
 _MOST_LISTED = 40
 """Of one status. The JSON has them all."""
@@ -61,7 +61,7 @@ def show_submitted(result: "Submitted") -> None:
     field("Next", result.next)
 
 
-def show_fleet(fleet: "Standing") -> None:
+def show_fleet(fleet: "FleetStatus") -> None:
     counted = ", ".join(f"{number:,} {_words(state)}" for state, number in fleet.statuses.items())
     line(f"{_repositories(len(fleet.repositories))}{': ' * bool(counted)}{counted}.", "bold")
     width = max((9, *map(len, fleet.statuses)))
@@ -79,7 +79,7 @@ def show_fleet(fleet: "Standing") -> None:
     field("Next", fleet.next)
 
 
-def _show_repository(each: "Repository", width: int) -> None:
+def _show_repository(each: "RepositoryStatus", width: int) -> None:
     state = each.status
     code = exit_code_of(state)
     findings = f"{count(each.findings.total, 'finding')}, {each.findings.fixed:,} fixed" if each.findings.total else ""

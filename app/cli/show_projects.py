@@ -2,12 +2,12 @@
 
 import json
 
-from ...core.masking import masked
-from ..operations.projects import Configured, ProjectList, SavedProject, values_of
+from ...core.secrets.masking import masked
+from ..operations.setup.projects import ProjectChange, ProjectList, SavedProject, values_of
 from .show import field, line
 
 
-def show_configured(result: Configured) -> None:
+def show_configured(result: ProjectChange) -> None:
     line(f"{result.action.capitalize()} the project {result.project.name} in {result.file}", "bold")
     if result.action != "removed":
         _show(result.project)

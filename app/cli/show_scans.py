@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from ...core.exclusions.decisions import Decision
 from ...core.exclusions.finding import RULES
-from ...core.wording import count
-from ..operations.rules import Decided, RuleList
-from ..operations.scans import Found, FoundSuppression, Item, Scan
+from ...core.text.wording import count
+from ..operations.exclusions.rules import Decided, RuleList
+from ..operations.exclusions.scans import FoundSuppression, Item, ScanHit, ScanResult
 from ..reports.table import grid
 from .show import field, line, out
 
@@ -14,16 +14,16 @@ _LISTED = 20
 _COLOURS = {"high": "bold red", "medium": "bold yellow", "low": "bold"}
 
 
-def show_suppressions(scan: Scan[FoundSuppression]) -> None:
+def show_suppressions(scan: ScanResult[FoundSuppression]) -> None:
     ordered = sorted(scan.findings, key=lambda each: each.certainty != "certain")
     _show(scan, ordered, "suppression", lambda each: each.certainty)
 
 
-def show_exclusions(scan: Scan[Found]) -> None:
+def show_exclusions(scan: ScanResult[ScanHit]) -> None:
     _show(scan, scan.findings, "exclusion", lambda each: each.category)
 
 
-def _show(scan: Scan[Item], ordered: list[Item], noun: str, label: Callable[[Item], str]) -> None:
+def _show(scan: ScanResult[Item], ordered: list[Item], noun: str, label: Callable[[Item], str]) -> None:
     groups: dict[tuple[str, str, str, str], list[Item]] = {}
     for each in sorted(ordered, key=lambda each: (each.status != "blocked", each.status == "allowed")):
         groups.setdefault((each.rule, label(each), each.danger, each.status), []).append(each)

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from ...core.wording import count, printable
+from ...core.text.wording import count, printable
 from ..reports.table import grid
 from .show import field, line, out
 
 if TYPE_CHECKING:
-    from ..operations.config import Configuration
-    from ..operations.detect import Detected
-    from ..operations.doctor import Examined
-    from ..operations.init import Initialised, Pushable, TrackerSetUp
-    from ..operations.reset import Reset
-    from ..operations.update import Updated
+    from ..operations.doctor.doctor import Examined
+    from ..operations.setup.config import Configuration
+    from ..operations.setup.detect import Detected
+    from ..operations.setup.init import Initialised, Pushable, TrackerSetUp
+    from ..operations.setup.reset import Reset
+    from ..operations.setup.update import Updated
 
 _COLOURS = {"ok": "green", "fixed": "green", "warning": "yellow", "error": "bold red"}
 

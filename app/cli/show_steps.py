@@ -3,18 +3,18 @@
 import json
 from typing import TYPE_CHECKING
 
-from ...core.wording import count
+from ...core.text.wording import count
 from ..reports.table import grid
 from .show import field, line, out, show_summary
 
 if TYPE_CHECKING:
-    from ..operations.analyze import Analysed
-    from ..operations.autopilot import Flight
-    from ..operations.configure import Configured
-    from ..operations.fetch import Exports
-    from ..operations.slicing import Queues
-    from ..operations.stepping import Stepped
-    from ..operations.tracking import Schedule, Written
+    from ..operations.steps.analyze import Analysed
+    from ..operations.steps.autopilot import AutopilotResult
+    from ..operations.steps.common import Stepped
+    from ..operations.steps.configure import BoundChecks
+    from ..operations.steps.fetch import Exports
+    from ..operations.steps.progress import Schedule, Written
+    from ..operations.steps.slice import Queues
 
 _JOBS_LISTED = 40
 
@@ -60,7 +60,7 @@ def show_stepped(result: "Stepped") -> None:
     show_summary(result)
 
 
-def show_flight(result: "Flight") -> None:
+def show_flight(result: "AutopilotResult") -> None:
     field("Phases", " > ".join(f"[{phase}]" if phase == result.phase else phase for phase in result.phases))
     if result.run:
         show_stepped(result)
@@ -69,7 +69,7 @@ def show_flight(result: "Flight") -> None:
         field("Next", result.next)
 
 
-def show_configured(result: "Configured") -> None:
+def show_configured(result: "BoundChecks") -> None:
     for key, value in result.settings.items():
         line(f"{key} = {json.dumps(value, ensure_ascii=False)}")
     for each in result.programs:

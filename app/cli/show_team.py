@@ -3,16 +3,16 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from ...core.wording import count, duration
+from ...core.text.wording import count, duration
 from ..reports.comment import OWNERSHIP, listed_without_prompt
 from ..reports.phrases import spend_phrase
 from ..reports.table import grid
 from .show import field, line, out
 
 if TYPE_CHECKING:
-    from ..operations.metrics import Metrics, Period
-    from ..operations.prompts import Prompts
-    from ..operations.pull_requests import Pulls
+    from ..operations.delivery.pull_requests import Pulls
+    from ..operations.fix_prompts.metrics import Metrics, Period
+    from ..operations.fix_prompts.prompts import Prompts
 
 _POSTED = {
     "created": "Posted a comment on {}.",

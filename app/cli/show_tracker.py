@@ -3,8 +3,8 @@
 import json
 from collections.abc import Callable, Sequence
 
+from ...core.text.wording import count, one_line, printable
 from ...core.tracker.rows import Row, listed, target_of
-from ...core.wording import count, one_line, printable
 
 _EVENTS_SHOWN = 10
 

@@ -32,15 +32,15 @@ def configure(
     as_json: Json = False,
 ) -> int:
     """Bind checks to the queue. Without `--execute`, show a checks file's commands, programs and digest."""
-    from ..operations import configure as operation
-    from ..operations.place import Place
-    from ..operations.recover import Request
-    from .progress import Progress
+    from ..operations.common.place import Place
+    from ..operations.recovery.recover import Request
+    from ..operations.steps import configure as operation
+    from .progress import ProgressDisplay
     from .show import emit
     from .show_steps import show_configured
 
     request = Request(flags, run, approved=approve_checks_sha256, project=project)
-    result = operation.configure(Place.find(repo, state, project), request, Progress(), execute)
+    result = operation.configure(Place.find(repo, state, project), request, ProgressDisplay(), execute)
     if not execute:
         approval = () if result.approved else ("--approve-checks-sha256", result.checks_sha256 or "")
         result.next = with_execute(context.obj, *approval)
@@ -61,13 +61,13 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Lease jobs to outside agents, and record their proposals."""
-    from ..operations.leasing import run_jobs
-    from ..operations.place import Place
-    from .progress import Progress
+    from ..operations.common.place import Place
+    from ..operations.steps.jobs import run_jobs
+    from .progress import ProgressDisplay
     from .show import emit
     from .show_steps import show_stepped
 
-    result = run_jobs(Place.find(repo, state), Progress(), execute, resume, limit, lease_seconds, run)
+    result = run_jobs(Place.find(repo, state), ProgressDisplay(), execute, resume, limit, lease_seconds, run)
     emit(result, show_stepped, as_json)
 
 
@@ -80,13 +80,13 @@ def integrate(
     as_json: Json = False,
 ) -> int:
     """Prove the proposals with the bound checks, and commit those that pass on the run's branch."""
-    from ..operations import leasing
-    from ..operations.place import Place
-    from .progress import Progress
+    from ..operations.common.place import Place
+    from ..operations.steps import jobs
+    from .progress import ProgressDisplay
     from .show import emit
     from .show_steps import show_stepped
 
-    result = leasing.integrate(Place.find(repo, state), Progress(), execute, job or (), run)
+    result = jobs.integrate(Place.find(repo, state), ProgressDisplay(), execute, job or (), run)
     emit(result, show_stepped, as_json)
     return result.exit_code
 
@@ -103,15 +103,15 @@ def analyze(
     as_json: Json = False,
 ) -> int:
     """Run the checks and your scanner, so that Sonar has fresh results."""
-    from ..operations import analyze as operation
-    from ..operations.place import Place
-    from ..operations.recover import Request
-    from .progress import Progress
+    from ..operations.common.place import Place
+    from ..operations.recovery.recover import Request
+    from ..operations.steps import analyze as operation
+    from .progress import ProgressDisplay
     from .show import emit
     from .show_steps import show_analysed
 
     request = Request(flags, run, approved=approve_checks_sha256, project=project)
-    result = operation.analyze(Place.find(repo, state, project), request, Progress(), execute)
+    result = operation.analyze(Place.find(repo, state, project), request, ProgressDisplay(), execute)
     emit(result, show_analysed, as_json)
     return result.summary.exit_code if result.summary else 0
 
@@ -132,16 +132,16 @@ def autopilot(
     as_json: Json = False,
 ) -> int:
     """Take the steps in order, as far as they go: slice, run, configure and integrate."""
-    from ..operations import autopilot as operation
-    from ..operations.recover import Request
-    from ..operations.slicing import place_for
-    from .progress import Progress
+    from ..operations.recovery.recover import Request
+    from ..operations.steps import autopilot as operation
+    from ..operations.steps.slice import place_for
+    from .progress import ProgressDisplay
     from .show import emit
     from .show_steps import show_flight
 
     place = place_for(flags["export"] or (), repo, state, project)
     request = Request(flags, run, fresh, approve_checks_sha256, project=project)
-    flight = operation.autopilot(place, request, Progress(), execute, integrate, limit)
+    flight = operation.autopilot(place, request, ProgressDisplay(), execute, integrate, limit)
     if not execute:
         flight.next = with_execute(context.obj)
     emit(flight, show_flight, as_json)

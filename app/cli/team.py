@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from ..operations.setting_keys import HOSTING, PROMPT_SETTINGS, SONAR
-from ..operations.watcher import Telling
+from ..operations.common.observer import MessageObserver
+from ..operations.common.setting_keys import HOSTING, PROMPT_SETTINGS, SONAR
 from .options import Approval, CommitMessage, Execute, Json, ProjectName, Repo, RunId, State
 from .settings_flags import with_settings
 
@@ -33,20 +33,20 @@ def prompts(
     approve_checks_sha256: Approval = None,
 ) -> int:
     """One ready-to-paste fix prompt for each file, for MAJOR findings and above. It changes no code."""
-    from ..operations import prompts as operation
-    from ..operations.place import Place
-    from ..operations.recover import Request
+    from ..operations.common.place import Place
+    from ..operations.fix_prompts import prompts as operation
+    from ..operations.recovery.recover import Request
     from .show import emit, say
     from .show_team import show_prompts
 
     place, request = Place.find(repo, state, project), Request(flags, approved=approve_checks_sha256, project=project)
     choice = operation.Choice(revision, since, pull_request, wait_for_scan)
     if execute:
-        from ..operations.commenting import post_prompts
+        from ..operations.fix_prompts.comment import post_prompts
 
-        result = post_prompts(place, operation.prompt_settings(place, request, True), choice, Telling(say))
+        result = post_prompts(place, operation.prompt_settings(place, request, True), choice, MessageObserver(say))
     else:
-        result = operation.prompts(place, request, choice, Telling(say))
+        result = operation.prompts(place, request, choice, MessageObserver(say))
     emit(result, lambda each: show_prompts(each, verbose), as_json)
     return 0
 
@@ -71,16 +71,16 @@ def pr(
     approve_checks_sha256: Approval = None,
 ) -> int:
     """Turn a run into small pull requests, each proven alone. Repeat it to refresh them."""
-    from ..operations.place import Place
-    from ..operations.pull_requests import Terms, pull_requests
-    from ..operations.recover import Request
-    from .progress import Progress
+    from ..operations.common.place import Place
+    from ..operations.delivery.pull_requests import Terms, pull_requests
+    from ..operations.recovery.recover import Request
+    from .progress import ProgressDisplay
     from .show import emit
     from .show_team import show_pulls
 
     request = Request(flags, run, approved=approve_checks_sha256, project=project)
     terms = Terms(by, max_lines, max_open, base, draft, commit_message)
-    result = pull_requests(Place.find(repo, state, project), request, terms, execute, Progress())
+    result = pull_requests(Place.find(repo, state, project), request, terms, execute, ProgressDisplay())
     emit(result, show_pulls, as_json)
     return result.exit_code
 
@@ -99,13 +99,13 @@ def metrics(
     approve_checks_sha256: Approval = None,
 ) -> int:
     """Time from report to fix, and the share fixed before merge, from real changes to flagged lines."""
-    from ..operations import metrics as operation
-    from ..operations.place import Place
-    from ..operations.recover import Request
-    from .progress import Progress
+    from ..operations.common.place import Place
+    from ..operations.fix_prompts import metrics as operation
+    from ..operations.recovery.recover import Request
+    from .progress import ProgressDisplay
     from .show import emit
     from .show_team import show_metrics
 
     place, request = Place.find(repo, state, project), Request(flags, approved=approve_checks_sha256, project=project)
-    emit(operation.metrics(place, request, Progress(), since, revision), show_metrics, as_json)
+    emit(operation.metrics(place, request, ProgressDisplay(), since, revision), show_metrics, as_json)
     return 0

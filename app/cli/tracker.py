@@ -9,9 +9,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ...core.errors import UsageError
+from ...core.text.wording import comma_separated
 from ...core.tracker.rows import Kind, Relation, Row
-from ...core.wording import comma_separated
-from ...tools.textfile import read_limited
+from ...tools.files.text_file import read_limited
 from ...tools.tracker.folder import LARGEST_ROWS
 from .options import Json, Repo, typed_or_piped
 
@@ -217,18 +217,18 @@ def sync(
     as_json: Json = False,
 ) -> int:
     """Bring the Markdown files and the JSONL into step, both ways."""
-    from ..operations.tracker import upkeep
+    from ..operations.tracker import maintenance
     from .show_tracker import emit_row, show_synced
 
     if watch:
-        upkeep.watch(repo, lambda synced: emit_row(asdict(synced), show_synced, as_json))
-    emit_row(asdict(synced := upkeep.sync(repo, resolve)), show_synced, as_json)
+        maintenance.watch(repo, lambda synced: emit_row(asdict(synced), show_synced, as_json))
+    emit_row(asdict(synced := maintenance.sync(repo, resolve)), show_synced, as_json)
     return int(bool(synced.errors))
 
 
 def merge_driver(base: Path, ours: Path, theirs: Path) -> None:
     """For git. It leaves the result in the second file."""
-    from ...tools.tracker.gitting import merged
+    from ...tools.tracker.git_setup import merged
 
     old, mine, other = (read_limited(file, LARGEST_ROWS) for file in (base, ours, theirs))
     content, conflicts = merged(old, mine, other, "version of the JSONL")

@@ -6,9 +6,9 @@ from rich.prompt import Confirm, Prompt
 from rich.text import Text
 
 from ...core.errors import UserError
-from ...core.masking import masked
-from ...core.wording import printable
-from ..operations.projects import Configured, checked, configure_project, suggestions
+from ...core.secrets.masking import masked
+from ...core.text.wording import printable
+from ..operations.setup.projects import ProjectChange, checked, configure_project, suggestions
 from .show import err, say
 
 _NONE = "-"
@@ -34,7 +34,7 @@ def ask_for_projects() -> None:
             return
 
 
-def ask_for_project(name: str | None, persist: bool) -> Configured:
+def ask_for_project(name: str | None, persist: bool) -> ProjectChange:
     say(f"Enter keeps the value in brackets, and {_NONE} clears it. Never type a token.")
     name = checked("name", name) if name else None
     while not name:

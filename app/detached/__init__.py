@@ -15,9 +15,9 @@ import psutil
 from platformdirs import user_state_path
 
 from ...core.errors import UserError
+from ...tools.files.private import make_folder, restrict
 from ...tools.git.worktree import remove_folder
-from ...tools.private import make_folder, restrict
-from ..operations.place import Place
+from ..operations.common.place import Place
 
 Json = dict[str, Any]
 
@@ -34,7 +34,7 @@ def folder_for(place: Place | None) -> Path:
     return user_state_path("sonarremedy") / "tasks" / key
 
 
-class Task:
+class DetachedCommand:
     """All that is known of it is in its folder, where a later server finds it."""
 
     def __init__(self, folder: Path) -> None:
@@ -129,12 +129,15 @@ class Task:
         remove_folder(self.folder)
 
 
-def tasks_of(place: Place | None) -> list[Task]:
-    return [Task(file.parent) for file in folder_for(place).glob("*/process")]
+def tasks_of(place: Place | None) -> list[DetachedCommand]:
+    return [DetachedCommand(file.parent) for file in folder_for(place).glob("*/process")]
 
 
 def forget_old_tasks() -> None:
     for file in folder_for(None).parent.glob("*/*/process"):
         with suppress(OSError):
-            if time.time() - file.stat().st_mtime > _KEPT_SECONDS and not (task := Task(file.parent)).running:
+            if (
+                time.time() - file.stat().st_mtime > _KEPT_SECONDS
+                and not (task := DetachedCommand(file.parent)).running
+            ):
                 task.forget()

@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from ...core.errors import UsageError, UserError, system_failure
-from ...core.masking import masked
-from ...core.wording import comma_separated
+from ...core.secrets.masking import masked
+from ...core.text.wording import comma_separated
 
 TOKEN_VARIABLE = "SONAR_REMEDY_MCP_TOKEN"
 _SHORTEST_TOKEN = 16

@@ -5,16 +5,16 @@ import time
 from pathlib import Path
 
 from ...core.errors import UserError
-from ...core.fix import short_id
-from ...core.tasks.answers import Reply as RoleReply
-from ...core.wording import printable
-from ...tools.textfile import replace_text
-from ..detached import Task, folder_for
-from ..operations.bugs.standing import Asked, BugStanding, bug_status
-from ..operations.place import Place
-from .calls import Call, Json, Question, Reply
+from ...core.model.fix import short_id
+from ...core.tasks.replies import RoleReply
+from ...core.text.wording import printable
+from ...tools.files.text_file import replace_text
+from ..detached import DetachedCommand, folder_for
+from ..operations.bugs.status import BugQuestion, BugStatus, bug_status
+from ..operations.common.place import Place
+from .calls import Call, Elicitation, Json, Reply
 from .catalog import commands
-from .results import AdvisedBug, Held, Job, Jobs
+from .results import AdvisedBug, Jobs, OfferedJob, Pending
 
 _LONGEST_TEXT = 40_000
 _FOR_FILES, _FOR_TOOLS = "save it at `proposal_path`", "send it to sonar_remedy_propose as `reply`"
@@ -34,12 +34,12 @@ class BugWork:
         where = {"repo": str(self._place.checkout.project)}
         where |= {"state": str(self._place.state.path)} if "--state" in self._place.flags else {}
         words = commands()[command].words(arguments | where, as_json=True)
-        task = Task(folder_for(self._place) / f"bug-{short_id(words)}")
+        task = DetachedCommand(folder_for(self._place) / f"bug-{short_id(words)}")
         if not task.running:
             task.start(words)
         if not call.wait(task, self._wait):
             advice = "It goes on by itself. Call sonar_remedy_status with `wait`."
-            return Held(status="running", message=task.last_words, advice=advice).model_dump()
+            return Pending(status="running", message=task.last_words, advice=advice).model_dump()
         try:
             run = task.result()["run"]
         finally:
@@ -47,7 +47,7 @@ class BugWork:
         standing = bug_status(self._place, run)
         return self._question(standing) if standing.question and call.can_ask else advised(standing, call)
 
-    def _question(self, standing: BugStanding) -> Question:
+    def _question(self, standing: BugStatus) -> Elicitation:
         asked = standing.question
         assert asked
 
@@ -57,7 +57,7 @@ class BugWork:
             reason = {"reason": str(values.get("feedback", "")).replace("\0", "")} if verdict == "reject" else {}
             return self.start(call, verdict, {"ids": [asked.id], "run": asked.run, **reason})
 
-        return Question(described(asked), _FORM, answered)
+        return Elicitation(described(asked), _FORM, answered)
 
     def watch(self, call: Call, run: str) -> Json:
         end = time.monotonic() + self._wait
@@ -68,9 +68,11 @@ class BugWork:
         return advised(standing, call)
 
     def jobs(self, call: Call, run: str) -> Json:
-        standing, jobs = bug_status(self._place, run), list[Job]()
+        standing, jobs = bug_status(self._place, run), list[OfferedJob]()
         for each in standing.jobs:
-            job = Job.model_validate({"path": "", "findings": [], **json.loads(Path(each.job_path).read_bytes())})
+            job = OfferedJob.model_validate(
+                {"path": "", "findings": [], **json.loads(Path(each.job_path).read_bytes())}
+            )
             jobs.append(job.model_copy(update={"prompt": job.prompt.replace(_FOR_FILES, _FOR_TOOLS, 1)}))
         advice = "Answer as the job's `prompt` says." if jobs else _advice(standing, call)
         return Jobs(run=run, waiting_jobs=len(jobs), jobs=jobs, advice=advice).model_dump(mode="json")
@@ -83,7 +85,7 @@ class BugWork:
         return self.start(call, "bugfix", {"run": run, "execute": True})
 
 
-def described(asked: Asked) -> str:
+def described(asked: BugQuestion) -> str:
     """Each fact is one line, so that a model's words cannot pass for the server's."""
     facts = [f"{fact.label}: {' '.join(fact.text.split())}" for fact in asked.facts]
     text = "\n".join([f"The {asked.about} of the bug fix {asked.run} waits for you.", "", *facts, "", asked.diff])
@@ -92,11 +94,11 @@ def described(asked: Asked) -> str:
     return printable(text).strip()
 
 
-def advised(standing: BugStanding, call: Call) -> Json:
+def advised(standing: BugStatus, call: Call) -> Json:
     return AdvisedBug(**dict(standing), advice=_advice(standing, call)).model_dump(mode="json")
 
 
-def _advice(standing: BugStanding, call: Call) -> str:
+def _advice(standing: BugStatus, call: Call) -> str:
     again = f'sonar_remedy_bugfix with {{"run": "{standing.run}", "execute": true}}'
     match standing.status:
         case "running":

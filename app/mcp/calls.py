@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ..detached import Task
+    from ..detached import DetachedCommand
 
 Json = dict[str, Any]
 
@@ -19,7 +19,7 @@ class Call:
     abandoned: threading.Event = field(default_factory=threading.Event)
     """The client no longer waits. The work goes on."""
 
-    def wait(self, task: "Task", seconds: float, report: Callable[[], None] | None = None) -> bool:
+    def wait(self, task: "DetachedCommand", seconds: float, report: Callable[[], None] | None = None) -> bool:
         """Whether the task has ended."""
         return task.wait(
             seconds, self.abandoned, report or (lambda: self.progress(0, None, task.last_words or "Working"))
@@ -27,13 +27,13 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Question:
+class Elicitation:
     """It stays in the server, so an answer can bring about only what was shown."""
 
     message: str
     fields: dict[str, Json]
-    then: "Callable[[Call, Json], Json | Question]"
+    then: "Callable[[Call, Json], Json | Elicitation]"
     """Gets the form's values, which are empty if the person declined."""
 
 
-Reply = Json | Question
+Reply = Json | Elicitation

@@ -53,7 +53,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Command:
+class CatalogEntry:
     path: tuple[str, ...]
     help: str
     parameters: dict[str, Parameter]
@@ -93,11 +93,11 @@ class Command:
 
 
 @cache
-def commands() -> dict[str, Command]:
+def commands() -> dict[str, CatalogEntry]:
     return {command.name: command for command in commands_of(get_command(app))}
 
 
-def commands_of(group: Any, path: tuple[str, ...] = ()) -> Iterator[Command]:
+def commands_of(group: Any, path: tuple[str, ...] = ()) -> Iterator[CatalogEntry]:
     for name, command in group.commands.items():
         if name in NOT_OFFERED:
             continue
@@ -108,7 +108,7 @@ def commands_of(group: Any, path: tuple[str, ...] = ()) -> Iterator[Command]:
             listed = (_parameter(option, declared[option.name].annotation) for option in command.params)
             parameters = {each.name: each for each in listed if each.name not in NOT_OFFERED}
             prints_json = bool(parameters.pop("json", None))
-            yield Command((*path, name), " ".join((command.help or "").split()), parameters, prints_json)
+            yield CatalogEntry((*path, name), " ".join((command.help or "").split()), parameters, prints_json)
 
 
 def _parameter(option: Any, annotation: Any) -> Parameter:

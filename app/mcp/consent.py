@@ -13,15 +13,15 @@ from typing import Any
 from pydantic import ValidationError
 
 from ...core.errors import UserError
-from ...core.run import Run
-from ...core.settings import NEEDS_APPROVAL, Settings, first_problem
-from ...tools.approvals import Unapproved
-from ...tools.checks_file import read_checks_file
-from ...tools.config import SETTING_KEYS, own_settings
-from ...tools.queue.store import FOLLOWED, RECOVERIES
-from ..operations.place import Place
+from ...core.model.run import Run
+from ...core.model.settings import NEEDS_APPROVAL, Settings, first_problem
+from ...tools.config.approvals import Unapproved
+from ...tools.config.checks_file import read_checks_file
+from ...tools.config.sources import SETTING_KEYS, own_settings
+from ...tools.store.store import FOLLOWED, RECOVERIES
+from ..operations.common.place import Place
 from .calls import Json
-from .catalog import Command
+from .catalog import CatalogEntry
 from .own_skills import unapproved_skills
 from .policy import DIGEST, FREE_SETTINGS, policy_of
 
@@ -46,7 +46,7 @@ class Needs:
         return [*self.reasons.values(), *lasting]
 
 
-def needs_of(command: Command, arguments: Json, place: Place | None) -> Needs:
+def needs_of(command: CatalogEntry, arguments: Json, place: Place | None) -> Needs:
     """A digest in the arguments is dropped. The person is shown what it stands for, and approves that."""
     arguments = {key: value for key, value in arguments.items() if key != DIGEST}
     policy, needs = policy_of(command), Needs(dict(arguments))
@@ -119,12 +119,12 @@ def _plain(values: Json) -> Json:
     try:
         return Settings.model_validate(values).model_dump(mode="json")
     except ValidationError as error:
-        raise UserError("The person's own setting `{}` {}. They must mend it.".format(*first_problem(error))) from None
+        raise UserError("The person's own setting `{}` {}. They must fix it.".format(*first_problem(error))) from None
 
 
 def _effective(needs: Needs, place: Place) -> Settings:
     """From the engine's own loader, so that no source of settings is missed."""
-    from ..operations.recover import Request, settings_for
+    from ..operations.recovery.recover import Request, settings_for
 
     arguments = needs.arguments
     flags = {key: value for key, value in arguments.items() if key in SETTING_KEYS}
@@ -151,7 +151,7 @@ def _within(key: str, value: Any, theirs: Any) -> bool:
     return value == theirs
 
 
-def _pin(needs: Needs, command: Command) -> None:
+def _pin(needs: Needs, command: CatalogEntry) -> None:
     """Flags come before files, so one that is rewritten as the command starts cannot loosen these."""
     for key in command.parameters.keys() & {*_LIMITS, "model"}:
         value = getattr(needs.settings, key)

@@ -7,13 +7,13 @@ from mcp import types
 from pydantic import BaseModel, Field, ValidationError
 
 from ...core.errors import UsageError
-from ...core.proposal import BoundProposal
-from ...core.settings import first_problem
-from ...core.tasks.answers import Reply
+from ...core.model.proposal import BoundProposal
+from ...core.model.settings import first_problem
+from ...core.tasks.replies import RoleReply
 from .calls import Json
-from .catalog import Command
+from .catalog import CatalogEntry
 from .policy import policy_of
-from .results import AdvisedBug, Jobs, Standing, operations_models, output_schema
+from .results import AdvisedBug, Jobs, RunProgress, operations_models, output_schema
 
 PREFIX = "sonar_remedy_"
 Arguments = TypeVar("Arguments", bound=BaseModel)
@@ -43,7 +43,7 @@ class Asking(_OfRun):
 
 class Proposing(_OfRun):
     proposals: list[BoundProposal] = Field([], max_length=50, description="Filled-in `proposal_template`s.")
-    reply: Reply | None = Field(None, description="For a bug fix instead: the role's filled-in template.")
+    reply: RoleReply | None = Field(None, description="For a bug fix instead: the role's filled-in template.")
 
 
 class OwnTool(NamedTuple):
@@ -56,10 +56,13 @@ class OwnTool(NamedTuple):
 OWN_TOOLS = {
     "jobs": OwnTool(Asking, [Jobs], True, "The jobs that wait for your edits, when a run is `awaiting_proposals`."),
     "propose": OwnTool(
-        Proposing, [Standing, AdvisedBug], False, "Have your edits proven. `verdicts` gives the reason for a rejection."
+        Proposing,
+        [RunProgress, AdvisedBug],
+        False,
+        "Have your edits proven. `verdicts` gives the reason for a rejection.",
     ),
     "cancel": OwnTool(
-        _Placed, [Standing, AdvisedBug], False, "Stop the run. Nothing is lost: sonar_remedy_recover carries it on."
+        _Placed, [RunProgress, AdvisedBug], False, "Stop the run. Nothing is lost: sonar_remedy_recover carries it on."
     ),
 }
 _FOLLOWS_A_RUN = {
@@ -75,7 +78,7 @@ def parsed(model: type[Arguments], given: Json) -> Arguments:
         raise UsageError("The arguments are not as asked: `{}` {}.".format(*first_problem(error))) from None
 
 
-def described(commands: Iterable[Command]) -> list[types.Tool]:
+def described(commands: Iterable[CatalogEntry]) -> list[types.Tool]:
     own = [
         _tool(name, each.help, each.arguments.model_json_schema(), each.results, each.read_only, False)
         for name, each in OWN_TOOLS.items()
@@ -83,13 +86,13 @@ def described(commands: Iterable[Command]) -> list[types.Tool]:
     return [*(_command_tool(each) for each in commands if each.name not in OWN_TOOLS), *own]
 
 
-def _command_tool(command: Command) -> types.Tool:
+def _command_tool(command: CatalogEntry) -> types.Tool:
     policy, parameters = policy_of(command), command.parameters
     schema = {
         "properties": {name: each.schema for name, each in parameters.items()},
         "required": [name for name, each in parameters.items() if each.required],
     }
-    models = operations_models(policy.result) + [Standing] * (command.name in _FOLLOWS_A_RUN)
+    models = operations_models(policy.result) + [RunProgress] * (command.name in _FOLLOWS_A_RUN)
     models += [AdvisedBug] * (command.name in ("status", "bugfix"))
     text = command.help + _FOLLOWS_A_RUN.get(command.name, " The person is asked first." * (policy.effect == "asks"))
     read_only = policy.effect == "reads" and not policy.unlisted(dict.fromkeys(parameters))

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ...core.wording import printable
-from ...tools.approvals import require_approval
-from ...tools.queue.folder import OWN_FOLDER
-from ...tools.queue.index import queue_project
-from ..operations.place import Place
-from .calls import Call, Json, Question, Reply
-from .catalog import Command
+from ...core.text.wording import printable
+from ...tools.config.approvals import require_approval
+from ...tools.store.folder import OWN_FOLDER
+from ...tools.store.index import queue_project
+from ..operations.common.place import Place
+from .calls import Call, Elicitation, Json, Reply
+from .catalog import CatalogEntry
 from .consent import Needs, require_unchanged
 from .policy import ANY_STATE, policy_of
-from .results import Held
+from .results import Pending
 
 _LONGEST_QUESTION = 8000
 """What is approved is never cut short, so a longer one is left to the command line."""
@@ -23,13 +23,13 @@ Detail = Callable[[Json], tuple[str, Json]]
 """More for the person to read, and the arguments narrowed to that."""
 
 
-class Gate:
+class ApprovalGate:
     def __init__(self, allowed: frozenset[str]) -> None:
         self.allowed = allowed
         self._states: set[Path] = set()
 
     def admit(
-        self, call: Call, command: Command, place: Place | None, needs: Needs, go: Go, detail: Detail | None = None
+        self, call: Call, command: CatalogEntry, place: Place | None, needs: Needs, go: Go, detail: Detail | None = None
     ) -> Reply:
         if place and policy_of(command).effect != "reads" and not self._trusts(place):
             needs.reasons[ANY_STATE] = f"the state in {place.state.path}, and any commands that it holds"
@@ -56,9 +56,9 @@ class Gate:
             return go(call, arguments)
 
         message = f"The assistant asks for `{' '.join(command.path)}` in {where}. Do you approve?\n\n{listed}\n\n{more}"
-        return Question(message.strip(), _YES, then)
+        return Elicitation(message.strip(), _YES, then)
 
-    def _remember(self, command: Command, place: Place | None, needs: Needs) -> None:
+    def _remember(self, command: CatalogEntry, place: Place | None, needs: Needs) -> None:
         if place:
             if policy_of(command).effect != "reads":
                 self._states.add(place.state.path)
@@ -78,8 +78,8 @@ def _visible(line: str) -> str:
     return printable(line.replace("\n", "\\n"))
 
 
-def _held(command: Command, needs: Needs, where: Path, message: str) -> Json:
+def _held(command: CatalogEntry, needs: Needs, where: Path, message: str) -> Json:
     """The command has no digest, so the person sees a file's commands before approving them."""
     arguments = {"repo": str(where)} | needs.arguments
     advice = "Tell the person, who can type `next` in a terminal. Do not run it yourself, or look for another way."
-    return Held(status="blocked", message=message, next=command.typed(arguments), advice=advice).model_dump()
+    return Pending(status="blocked", message=message, next=command.typed(arguments), advice=advice).model_dump()

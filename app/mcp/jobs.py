@@ -5,14 +5,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...core.entry import Outcome
 from ...core.errors import UsageError, UserError
-from ...core.proposal import BoundProposal
-from ...tools.textfile import replace_text
-from ..operations.place import Place
-from ..operations.summary import Summary
+from ...core.model.entry import Outcome
+from ...core.model.proposal import BoundProposal
+from ...tools.files.text_file import replace_text
+from ..operations.common.place import Place
+from ..operations.status.summary import Summary
 from .calls import Json
-from .results import Job, Jobs, Verdict
+from .results import Jobs, OfferedJob, Verdict
 
 _HOW = "Fill in each job's `proposal_template` as its `prompt` says, and send them to sonar_remedy_propose together."
 _FOR_FILES, _FOR_TOOLS = "save it at `proposal_path`. Edit no other file", "send it to the tool. Edit no file yourself"
@@ -21,7 +21,7 @@ _FOR_FILES, _FOR_TOOLS = "save it at `proposal_path`. Edit no other file", "send
 def waiting_jobs(summary: Summary, limit: int, advice: str) -> Jobs:
     """While the run works, its jobs may be about to change."""
     waiting = [] if summary.status == "running" else summary.jobs
-    jobs = [Job.model_validate_json(Path(each.job_path).read_bytes()) for each in waiting[:limit]]
+    jobs = [OfferedJob.model_validate_json(Path(each.job_path).read_bytes()) for each in waiting[:limit]]
     for job in jobs:
         job.prompt = job.prompt.replace(_FOR_FILES, _FOR_TOOLS, 1)
     return Jobs(run=summary.run or "", waiting_jobs=len(waiting), jobs=jobs, advice=_HOW if jobs else advice)

@@ -1,9 +1,9 @@
 """A repository's skills can say which changes a rule explains, and so keep an edit from counting as risky."""
 
 from ...skills.skill import read_skill
-from ...tools.approvals import Unapproved, require_approval
+from ...tools.config.approvals import Unapproved, require_approval
 from ...tools.git.checkout import Checkout
-from ...tools.queue.folder import OWN_FOLDER
+from ...tools.store.folder import OWN_FOLDER
 
 
 def unapproved_skills(checkout: Checkout) -> list[Unapproved]:

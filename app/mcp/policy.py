@@ -5,9 +5,9 @@ from typing import Literal
 
 from ...core.errors import UsageError
 from ...core.tasks.bug import ISSUE_URL
-from ...tools.config import SETTING_KEYS
+from ...tools.config.sources import SETTING_KEYS
 from .calls import Json
-from .catalog import Command, commands
+from .catalog import CatalogEntry, commands
 
 DIGEST = "approve_checks_sha256"
 ANY_STATE = "any_state"
@@ -22,18 +22,18 @@ FREE_SETTINGS = frozenset(
 )
 """They choose the findings or tune the work. No other setting is the assistant's to choose."""
 _PLACE = ("repo", "state", "project", "run")
-_BUG = "bugs.standing.BugStanding"
-_ANSWERED = f"answers.Answered {_BUG}"
+_BUG = "bugs.status.BugStatus"
+_ANSWERED = f"recovery.answers.Answered {_BUG}"
 _TRACKED = (
     "id ids title description priority parent tags assignee status search archived archive add_tag remove_tag "
     "source target type remove content line text all undo"
 )
-_STEPPED = "stepping.Stepped"
+_STEPPED = "steps.common.Stepped"
 _SCAN = "path rule language certainty category danger status fail_on_blocked"
 
 
 @dataclass(frozen=True)
-class Policy:
+class ToolPolicy:
     effect: Literal["reads", "works", "asks"]
     """`works` changes only what a run owns: its state, its clone and its branch."""
     result: str = ""
@@ -59,73 +59,84 @@ class Policy:
 
 
 _POLICIES = {
-    "demo": Policy("works", "demo.Demo"),
-    "recover": Policy("works", "plan.Plan", "execute fresh", previews=True, settings="loads"),
-    "status": Policy("reads"),
-    "review": Policy("reads", "review.Waiting"),
-    "approve": Policy("asks", _ANSWERED),
-    "reject": Policy("asks", _ANSWERED, destructive=True),
-    "dismiss": Policy("asks", _ANSWERED, destructive=True),
-    "report": Policy("reads", f"report.Report {_BUG}"),
-    "land": Policy("asks", "land.Landed", "mode into", previews=True, destructive=True),
-    "pr": Policy("asks", "pull_requests.Pulls", "by max_lines max_open base draft", previews=True, destructive=True),
-    "prompts": Policy(
-        "asks", "prompts.Prompts", "revision since verbose", previews=True, settings="loads", spends_in_preview=True
+    "demo": ToolPolicy("works", "demo.demo.Demo"),
+    "recover": ToolPolicy("works", "recovery.plan.Plan", "execute fresh", previews=True, settings="loads"),
+    "status": ToolPolicy("reads"),
+    "review": ToolPolicy("reads", "status.review.Waiting"),
+    "approve": ToolPolicy("asks", _ANSWERED),
+    "reject": ToolPolicy("asks", _ANSWERED, destructive=True),
+    "dismiss": ToolPolicy("asks", _ANSWERED, destructive=True),
+    "report": ToolPolicy("reads", f"status.report.Report {_BUG}"),
+    "land": ToolPolicy("asks", "delivery.land.Landed", "mode into", previews=True, destructive=True),
+    "pr": ToolPolicy(
+        "asks", "delivery.pull_requests.Pulls", "by max_lines max_open base draft", previews=True, destructive=True
     ),
-    "bugfix": Policy("works", _BUG, "execute fresh no_push report", previews=True, settings="loads"),
-    "lessons": Policy("reads", "lessons.LessonList", "action=list action=search words tags kind"),
-    "metrics": Policy("reads", "metrics.Metrics", "since revision"),
-    "clean": Policy("asks", "clean.Cleaned", "force", previews=True, destructive=True),
-    "scan_suppressions": Policy("reads", "scans.Scan[FoundSuppression]", _SCAN),
-    "scan_exclusions": Policy("reads", "scans.Scan[Found]", _SCAN),
-    "rules": Policy("reads", "rules.RuleList rules.Decided", "action=list"),
-    **dict.fromkeys(("ready", "issue_list", "spec_list", "issue_show", "spec_show"), Policy("reads", "", _TRACKED)),
-    **dict.fromkeys(("issue_create", "issue_update", "issue_close", "link"), Policy("works", "", _TRACKED)),
-    **dict.fromkeys(("spec_create", "spec_update", "feedback_add", "feedback_dismiss"), Policy("works", "", _TRACKED)),
-    "feedback_list": Policy("reads", "", _TRACKED),
-    "sync": Policy("works"),
-    "execution_start": Policy(
+    "prompts": ToolPolicy(
+        "asks",
+        "fix_prompts.prompts.Prompts",
+        "revision since verbose",
+        previews=True,
+        settings="loads",
+        spends_in_preview=True,
+    ),
+    "bugfix": ToolPolicy("works", _BUG, "execute fresh no_push report", previews=True, settings="loads"),
+    "lessons": ToolPolicy("reads", "bugs.lessons.LessonList", "action=list action=search words tags kind"),
+    "metrics": ToolPolicy("reads", "fix_prompts.metrics.Metrics", "since revision"),
+    "clean": ToolPolicy("asks", "setup.clean.Cleaned", "force", previews=True, destructive=True),
+    "scan_suppressions": ToolPolicy("reads", "exclusions.scans.ScanResult[FoundSuppression]", _SCAN),
+    "scan_exclusions": ToolPolicy("reads", "exclusions.scans.ScanResult[ScanHit]", _SCAN),
+    "rules": ToolPolicy("reads", "exclusions.rules.RuleList exclusions.rules.Decided", "action=list"),
+    **dict.fromkeys(("ready", "issue_list", "spec_list", "issue_show", "spec_show"), ToolPolicy("reads", "", _TRACKED)),
+    **dict.fromkeys(("issue_create", "issue_update", "issue_close", "link"), ToolPolicy("works", "", _TRACKED)),
+    **dict.fromkeys(
+        ("spec_create", "spec_update", "feedback_add", "feedback_dismiss"), ToolPolicy("works", "", _TRACKED)
+    ),
+    "feedback_list": ToolPolicy("reads", "", _TRACKED),
+    "sync": ToolPolicy("works"),
+    "execution_start": ToolPolicy(
         "works",
         "",
         "id ready spec parallel prompt template fresh execute agent=sonarremedy",
         previews=True,
         settings="loads",
     ),
-    "execution_sync": Policy("asks", "", "id mode include_uncommitted into", previews=True, destructive=True),
-    "execution_stop": Policy("works", "", "id"),
+    "execution_sync": ToolPolicy("asks", "", "id mode include_uncommitted into", previews=True, destructive=True),
+    "execution_stop": ToolPolicy("works", "", "id"),
     **dict.fromkeys(
         ("execution_list", "execution_show", "execution_logs", "execution_changes"),
-        Policy("reads", "", "id issue status raw diff"),
+        ToolPolicy("reads", "", "id issue status raw diff"),
     ),
-    "init": Policy("asks", "init.Initialised init.TrackerSetUp"),
-    "doctor": Policy("reads", "doctor.Examined"),
-    "check": Policy("reads", "doctor.Examined init.Pushable"),
-    "config": Policy("reads", "config.Configuration", "action=list action=show action=get key"),
-    "detect_checks": Policy("works", "detect.Detected", "execute"),
-    "state": Policy("asks", "carrying.Exported carrying.Imported", destructive=True),
-    "projects": Policy("reads", "projects.ProjectList"),
-    "configure_project": Policy("asks", "projects.Configured", destructive=True),
-    "reset": Policy("asks", "reset.Reset", "force", previews=True, destructive=True),
-    "update": Policy("asks", "update.Updated", destructive=True),
-    "fetch": Policy("works", "fetch.Exports", "execute chunk_size", settings="loads"),
-    "slice": Policy("works", f"plan.Plan {_STEPPED}", "execute fresh", previews=True, settings="loads"),
-    "run_all": Policy("works", "slicing.Queues", "execute chunk_size", previews=True, settings="loads"),
-    "configure": Policy("works", "configure.Configured", "execute", settings="binds"),
-    "autopilot": Policy("works", "autopilot.Flight", "execute fresh integrate", previews=True, settings="resumes"),
-    "analyze": Policy("asks", "analyze.Analysed", previews=True, settings="resumes"),
-    "run": Policy("works", _STEPPED, "execute resume lease_seconds"),
-    "integrate": Policy("works", _STEPPED, "execute job"),
-    "defer": Policy("works", _STEPPED, "execute ids job all reason"),
-    "reconcile": Policy("works", _STEPPED, "execute job retry"),
-    "schedule": Policy("reads", "tracking.Schedule"),
-    "progress": Policy("works", "tracking.Written", "execute"),
-    "document": Policy("works", "tracking.Written", "execute"),
+    "init": ToolPolicy("asks", "setup.init.Initialised setup.init.TrackerSetUp"),
+    "doctor": ToolPolicy("reads", "doctor.doctor.Examined"),
+    "check": ToolPolicy("reads", "doctor.doctor.Examined setup.init.Pushable"),
+    "config": ToolPolicy("reads", "setup.config.Configuration", "action=list action=show action=get key"),
+    "detect_checks": ToolPolicy("works", "setup.detect.Detected", "execute"),
+    "state": ToolPolicy("asks", "recovery.export_import.Exported recovery.export_import.Imported", destructive=True),
+    "projects": ToolPolicy("reads", "setup.projects.ProjectList"),
+    "configure_project": ToolPolicy("asks", "setup.projects.ProjectChange", destructive=True),
+    "reset": ToolPolicy("asks", "setup.reset.Reset", "force", previews=True, destructive=True),
+    "update": ToolPolicy("asks", "setup.update.Updated", destructive=True),
+    "fetch": ToolPolicy("works", "steps.fetch.Exports", "execute chunk_size", settings="loads"),
+    "slice": ToolPolicy("works", f"recovery.plan.Plan {_STEPPED}", "execute fresh", previews=True, settings="loads"),
+    "run_all": ToolPolicy("works", "steps.slice.Queues", "execute chunk_size", previews=True, settings="loads"),
+    "configure": ToolPolicy("works", "steps.configure.BoundChecks", "execute", settings="binds"),
+    "autopilot": ToolPolicy(
+        "works", "steps.autopilot.AutopilotResult", "execute fresh integrate", previews=True, settings="resumes"
+    ),
+    "analyze": ToolPolicy("asks", "steps.analyze.Analysed", previews=True, settings="resumes"),
+    "run": ToolPolicy("works", _STEPPED, "execute resume lease_seconds"),
+    "integrate": ToolPolicy("works", _STEPPED, "execute job"),
+    "defer": ToolPolicy("works", _STEPPED, "execute ids job all reason"),
+    "reconcile": ToolPolicy("works", _STEPPED, "execute job retry"),
+    "schedule": ToolPolicy("reads", "steps.progress.Schedule"),
+    "progress": ToolPolicy("works", "steps.progress.Written", "execute"),
+    "document": ToolPolicy("works", "steps.progress.Written", "execute"),
 }
 
 
-def policy_of(command: Command) -> Policy:
+def policy_of(command: CatalogEntry) -> ToolPolicy:
     settings = "loads" if command.parameters.keys() & {DIGEST, "review"} else None
-    return _POLICIES.get(command.name) or Policy("asks", settings=settings, destructive=True)
+    return _POLICIES.get(command.name) or ToolPolicy("asks", settings=settings, destructive=True)
 
 
 def check_allowed(names: frozenset[str]) -> None:

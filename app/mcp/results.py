@@ -6,14 +6,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, TypeAdapter
 
-from ...core.entry import Outcome
-from ..operations.bugs.standing import BugStanding
-from ..operations.summary import Summary
+from ...core.model.entry import Outcome
+from ..operations.bugs.status import BugStatus
+from ..operations.status.summary import Summary
 from .calls import Json
 from .paging import Page
 
 
-class Held(BaseModel):
+class Pending(BaseModel):
     """There is no result yet: the work goes on, or waits for the person."""
 
     status: Literal["running", "blocked"]
@@ -33,18 +33,18 @@ class Verdict(BaseModel):
     """Each with the step of the proof that refused it."""
 
 
-class Standing(Summary):
+class RunProgress(Summary):
     waiting_jobs: int = 0
     verdicts: tuple[Verdict, ...] = ()
     """On the proposals that were last sent."""
     advice: str
 
 
-class AdvisedBug(BugStanding):
+class AdvisedBug(BugStatus):
     advice: str
 
 
-class Job(BaseModel):
+class OfferedJob(BaseModel):
     job_id: str
     path: str
     findings: list[Json]
@@ -57,7 +57,7 @@ class Job(BaseModel):
 class Jobs(BaseModel):
     run: str
     waiting_jobs: int
-    jobs: list[Job]
+    jobs: list[OfferedJob]
     advice: str
 
 
@@ -77,6 +77,6 @@ def operations_models(names: str) -> list[Any]:
 
 
 def output_schema(models: list[Any]) -> Json:
-    either: Any = reduce(lambda one, other: one | other, [*(models or [Printed]), Held])
+    either: Any = reduce(lambda one, other: one | other, [*(models or [Printed]), Pending])
     schema = TypeAdapter[Any](either).json_schema(mode="serialization")
     return {"type": "object", "properties": {"page": Page.model_json_schema()}, **schema}

@@ -7,14 +7,14 @@ from contextlib import suppress
 from filelock import FileLock
 
 from ...core.errors import UserError
-from ..detached import Task, folder_for, tasks_of
-from ..operations.place import Place
-from ..operations.summary import Summary, status
+from ..detached import DetachedCommand, folder_for, tasks_of
+from ..operations.common.place import Place
+from ..operations.status.summary import Summary, status
 from .calls import Call, Json, Reply
 from .catalog import commands
 from .jobs import verdicts
-from .results import Held, Standing, Verdict
-from .reviewing import review_question
+from .results import Pending, RunProgress, Verdict
+from .review import review_question
 
 _FOLLOW = "It goes on by itself. Call sonar_remedy_status with `wait`."
 
@@ -26,7 +26,7 @@ class Recovery:
         self._place = place
         self._wait = wait
         self._asked = asked
-        self._task = Task(folder_for(place) / "recover")
+        self._task = DetachedCommand(folder_for(place) / "recover")
 
     @property
     def running(self) -> bool:
@@ -81,7 +81,7 @@ class Recovery:
                 return self._described(call, status(self._place, run), [])
             if summary:
                 return self._described(call, summary, [])
-            return Held(status="running", message="The run is starting or ending.", advice=_FOLLOW).model_dump()
+            return Pending(status="running", message="The run is starting or ending.", advice=_FOLLOW).model_dump()
         news = self._task.is_news()
         if news:
             self._task.result()  # An error of the task that no call has given yet.
@@ -95,7 +95,7 @@ class Recovery:
         except UserError:
             if not stopped:
                 raise
-            return Held(status="blocked", message="It was stopped before a run began.", advice="").model_dump()
+            return Pending(status="blocked", message="It was stopped before a run began.", advice="").model_dump()
 
     def _busy(self) -> bool:
         return self._place.state.exists() and self._place.state.busy()
@@ -116,7 +116,7 @@ class Recovery:
 
     def _described(self, call: Call, summary: Summary, found: list[Verdict]) -> Json:
         more = {"waiting_jobs": len(summary.jobs), "verdicts": found, "advice": advice_on(summary, call.can_ask)}
-        return Standing.model_validate(dict(summary) | more).model_dump(mode="json", exclude={"jobs"})
+        return RunProgress.model_validate(dict(summary) | more).model_dump(mode="json", exclude={"jobs"})
 
 
 def stop_tasks(place: Place, busy: Callable[[], bool]) -> bool:

@@ -16,9 +16,9 @@ from mcp.server.lowlevel import Server
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from ...core.errors import UserError, system_failure
-from ...core.masking import masked
-from ...core.wording import one_line
-from .calls import Call, Json, Question, Reply
+from ...core.secrets.masking import masked
+from ...core.text.wording import one_line
+from .calls import Call, Elicitation, Json, Reply
 
 if TYPE_CHECKING:
     from .toolbox import Toolbox
@@ -66,7 +66,7 @@ class _Handlers:
             return Toolbox(everything, allowed)
 
         self._toolbox = toolbox
-        self._asked: dict[tuple[str, str], Question] = {}
+        self._asked: dict[tuple[str, str], Elicitation] = {}
 
     async def list_tools(self, ctx: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         return types.ListToolsResult(tools=await asyncio.to_thread(self._toolbox().described))
@@ -81,7 +81,7 @@ class _Handlers:
             step = partial(question.then, call, _values((params.input_responses or {}).get(_FORM)))
         try:
             reply = await asyncio.to_thread(step)
-            while isinstance(reply, Question):
+            while isinstance(reply, Elicitation):
                 if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
                     return self._put_off(subject, reply)
                 answer = await ctx.session.elicit_form(reply.message, _schema(reply), ctx.request_id)
@@ -94,7 +94,7 @@ class _Handlers:
         page = self._toolbox().paged(params.name, reply)
         return types.CallToolResult(content=[types.TextContent(text=json.dumps(page))], structured_content=page)
 
-    def _put_off(self, subject: str, question: Question) -> types.InputRequiredResult:
+    def _put_off(self, subject: str, question: Elicitation) -> types.InputRequiredResult:
         """From 2026-07-28, the client asks the person and repeats the call. A ticket is good for one answer."""
         ticket = secrets.token_urlsafe()
         self._asked[ticket, subject] = question
@@ -110,7 +110,7 @@ def _can_ask(ctx: Context) -> bool:
     return modes is not None and (modes.form is not None or modes.url is None)
 
 
-def _schema(question: Question) -> Json:
+def _schema(question: Elicitation) -> Json:
     return {"type": "object", "properties": question.fields, "required": list(question.fields)}
 
 

@@ -9,21 +9,21 @@ from pathlib import Path
 from mcp import types
 
 from ...core.errors import UsageError, UserError
-from ..detached import Task, folder_for, forget_old_tasks
-from ..operations.bugs.answering import bug_meant
-from ..operations.place import Place
-from ..operations.summary import status
+from ..detached import DetachedCommand, folder_for, forget_old_tasks
+from ..operations.bugs.answers import bug_meant
+from ..operations.common.place import Place
+from ..operations.status.summary import status
 from .bugs import BugWork
 from .calls import Call, Json, Reply
-from .catalog import Command, commands
+from .catalog import CatalogEntry, commands
 from .consent import needs_of, open_run
 from .descriptions import OWN_TOOLS, PREFIX, Asking, Controls, Proposing, described, parsed
-from .gate import Detail, Gate
+from .gate import ApprovalGate, Detail
 from .jobs import hand_in, waiting_jobs
 from .paging import PAGE_CHARACTERS, Pages
 from .policy import DEFAULT_SET, HIDDEN, policy_of
-from .results import Held
-from .reviewing import fixes_to_approve
+from .results import Pending
+from .review import fixes_to_approve
 from .runs import Recovery, advice_on, stop_tasks
 from .tracker import TRACKER_TOOLS, call_tracker_tool, tracker_tools
 
@@ -40,9 +40,9 @@ class Toolbox:
             for name, each in commands().items()
             if everything or name in DEFAULT_SET
         }
-        self._gate = Gate(allowed)
+        self._gate = ApprovalGate(allowed)
         self._pages = Pages()
-        self._unfinished: dict[str, Task] = {}
+        self._unfinished: dict[str, DetachedCommand] = {}
         self._asked: set[str] = set()
         forget_old_tasks()
 
@@ -123,7 +123,7 @@ class Toolbox:
         needs = needs_of(command, arguments | {"run": run, "execute": True}, place)
         return self._gate.admit(call, command, place, needs, go)
 
-    def _recover(self, call: Call, command: Command, arguments: Json, wait: float) -> Reply:
+    def _recover(self, call: Call, command: CatalogEntry, arguments: Json, wait: float) -> Reply:
         place = _place(arguments)
         recovery = Recovery(place, wait, self._asked)
         if recovery.running:
@@ -144,7 +144,7 @@ class Toolbox:
 
         return self._gate.admit(call, command, place, needs, go)
 
-    def _command(self, call: Call, command: Command, arguments: Json, wait: float) -> Reply:
+    def _command(self, call: Call, command: CatalogEntry, arguments: Json, wait: float) -> Reply:
         key, place = json.dumps([command.name, arguments]), None
         with suppress(UserError):  # The command says what is wrong, if it needs a repository.
             place = _place(arguments)
@@ -157,7 +157,7 @@ class Toolbox:
                 return _collected(task, command)
             self._unfinished[key] = task
             advice = "It goes on by itself. Repeat this call, with the same arguments, for its result."
-            return Held(status="running", message=task.last_words, advice=advice).model_dump()
+            return Pending(status="running", message=task.last_words, advice=advice).model_dump()
 
         if key in self._unfinished:
             return go(call, arguments)
@@ -170,20 +170,20 @@ def _place(arguments: Json) -> Place:
     return Place.find(repo, state, arguments.get("project"))
 
 
-def _started(command: Command, arguments: Json, place: Place | None) -> Task:
-    task = Task(folder_for(place) / secrets.token_hex(8))
+def _started(command: CatalogEntry, arguments: Json, place: Place | None) -> DetachedCommand:
+    task = DetachedCommand(folder_for(place) / secrets.token_hex(8))
     task.start(command.words(arguments, as_json=True))
     return task
 
 
-def _collected(task: Task, command: Command) -> Json:
+def _collected(task: DetachedCommand, command: CatalogEntry) -> Json:
     try:
         return task.result(command.prints_json)
     finally:
         task.forget()
 
 
-def _detail(call: Call, command: Command, place: Place | None) -> Detail | None:
+def _detail(call: Call, command: CatalogEntry, place: Place | None) -> Detail | None:
     def preview(arguments: Json) -> tuple[str, Json]:
         plain = {key: value for key, value in arguments.items() if key != "execute"}
         if policy_of(command).asks(plain) or not call.wait(task := _started(command, plain, place), _USUAL_WAIT):

@@ -4,7 +4,7 @@ from io import StringIO
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from ..operations.report import Report
+    from ..operations.status.report import Report
 
 
 def render(report: "Report", form: Literal["table", "markdown", "json", "html"]) -> str:

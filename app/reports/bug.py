@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from ...core.wording import printable
+from ...core.text.wording import printable
 from ...prompts import code_span, fenced, render
 from .documents import templates
 from .phrases import diff_lines
 
 if TYPE_CHECKING:
-    from ..operations.bugs.standing import BugStanding
+    from ..operations.bugs.status import BugStatus
 
 
-def bug_report(bug: "BugStanding", form: Literal["table", "markdown", "json", "html"]) -> str:
+def bug_report(bug: "BugStatus", form: Literal["table", "markdown", "json", "html"]) -> str:
     if form == "json":
         return bug.model_dump_json(ensure_ascii=True) + "\n"
     if form == "html":

@@ -5,12 +5,12 @@ from html import escape
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from ...core.wording import count, one_line
+from ...core.text.wording import count, one_line
 from ...prompts import code_span, fenced
-from ...tools.hosting.github import LONGEST_BODY
+from ...tools.hosts.github import LONGEST_BODY
 
 if TYPE_CHECKING:
-    from ..operations.prompts import FilePrompt
+    from ..operations.fix_prompts.prompts import FilePrompt
 
 OWNERSHIP = "A prompt is a draft, and you still own the fix: read what the assistant changes, and run the tests."
 _ROOM_FOR_THE_END = 2500

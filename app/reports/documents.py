@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ...core.inert import inert
-from ...core.wording import one_line, printable
+from ...core.text.escaping import inert
+from ...core.text.wording import one_line, printable
 from ...prompts import fenced
 from .phrases import GATE_HEADINGS, diff_lines, evidence_phrase, facts, gate_rows
 
 if TYPE_CHECKING:
-    from ..operations.report import Report
+    from ..operations.status.report import Report
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$@#!]|(?<=\w):(?=//)")
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ...core.entry import OUTCOMES
-from ...core.wording import count, printable
+from ...core.model.entry import OUTCOMES
+from ...core.text.wording import count, printable
 
 if TYPE_CHECKING:
-    from ..operations.details import FixDetail
-    from ..operations.report import Report
-    from ..operations.summary import Counts, GateCondition, Spent
+    from ..operations.status.details import FixDetail
+    from ..operations.status.report import Report
+    from ..operations.status.summary import Counts, GateCondition, Spent
 
 GATE_HEADINGS = ("Gate condition", "Limit", "Before", "After")
 _DIFF_KINDS = {"+": "added", "-": "removed", "@": "position"}

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from ...core.wording import duration
+from ...core.text.wording import duration
 from .documents import markdown_text
 from .phrases import facts
 
 if TYPE_CHECKING:
-    from ..operations.report import Report
+    from ..operations.status.report import Report
 
 
 def progress_page(report: "Report") -> str:

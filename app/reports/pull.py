@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ...agents.pulls.bundles import By, topic_of
-from ...agents.session import Session
-from ...core.entry import Entry
-from ...core.fix import REACH_WORDS, Fix, by_path
-from ...core.inert import inert
-from ...core.wording import count, one_line
+from ...agents.delivery.bundles import By, topic_of
+from ...agents.state.session import Session
+from ...core.model.entry import Entry
+from ...core.model.fix import REACH_WORDS, Fix, by_path
+from ...core.text.escaping import inert
+from ...core.text.wording import count, one_line
 from ...prompts import code_span
 
 _LISTED = 40
@@ -44,7 +44,7 @@ def why_left(entry: Entry) -> str:
 
 def pull_body(session: Session, fixes: Sequence[Fix], left: Counter[str], confirmed: int) -> str:
     """`left` counts the topic's other findings by reason. Sonar `confirmed` so many of these on the run's branch."""
-    entries = [entry for fix in fixes for entry in session.board.held_by(fix)]
+    entries = [entry for fix in fixes for entry in session.queue.held_by(fix)]
     checks = ", ".join(code_span(text) for text in (*session.settings.check, *session.settings.final_check))
     evidence = Counter(name for fix in fixes for name in fix.evidence for _ in fix.findings)
     origins = Counter(_ORIGINS[fix.origin] for fix in fixes for _ in fix.findings)

@@ -9,11 +9,11 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ...core.wording import one_line, printable
+from ...core.text.wording import one_line, printable
 from .phrases import GATE_HEADINGS, facts, gate_rows
 
 if TYPE_CHECKING:
-    from ..operations.report import Report
+    from ..operations.status.report import Report
 
 _FINDINGS_LISTED = 30
 

@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..operations.place import Place
+from ..operations.common.place import Place
 
 WEBHOOK_PATH = "/webhooks/sonar"
 LARGEST_BODY = 8 * 2**20

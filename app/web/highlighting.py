@@ -11,7 +11,7 @@ from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import TextLexer, find_lexer_class_for_filename  # pyright: ignore[reportUnknownVariableType]
 
-from ...core.wording import printable
+from ...core.text.wording import printable
 
 Piece = tuple[str, str]
 """Its classes, and its text."""

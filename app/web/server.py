@@ -13,10 +13,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
 from ...core.errors import Outdated, Unknown, UsageError, UserError
-from ...tools.queue.folder import Busy
 from ...tools.runners.environment import Secrets
+from ...tools.store.folder import Busy
+from ..operations.fix_prompts.webhook import Webhook
 from ..operations.fleet.places import Fleet
-from ..operations.webhook import Webhook
 from .guard import WEBHOOK_PATH, Guard, token_for
 from .routes import executions, fleet, live, rendering, review, runs, tracker, webhook
 from .site import Site

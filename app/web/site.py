@@ -12,13 +12,13 @@ from fastapi import Depends
 from starlette.requests import HTTPConnection
 
 from ...core.errors import UserError
-from ...core.settings import Settings
-from ...tools.queue.store import EVERY_KIND
+from ...core.model.settings import Settings
+from ...tools.store.store import EVERY_KIND
 from ..cli.settings_flags import FLAGS
-from ..detached import Task, folder_for, forget_old_tasks
-from ..operations.inbox import due_answers
-from ..operations.place import Place
-from ..operations.recover import Request, settings_for
+from ..detached import DetachedCommand, folder_for, forget_old_tasks
+from ..operations.common.place import Place
+from ..operations.dashboard.inbox import due_answers
+from ..operations.recovery.recover import Request, settings_for
 
 Found = TypeVar("Found")
 _POLL_SECONDS = 0.5
@@ -71,20 +71,20 @@ class Site:
                 task.forget()
         return shows()
 
-    def _task(self, command: Sequence[str], words: Sequence[str]) -> Task:
+    def _task(self, command: Sequence[str], words: Sequence[str]) -> DetachedCommand:
         if any("\0" in word for word in words):
             raise UserError("Text for a command cannot hold a NUL character.")
         where = [
             f"--repo={self.place.checkout.project}",
             *[f"--state={self.place.state.path}"] * ("--state" in self.place.flags),
         ]
-        task = Task(folder_for(self.place) / f"web-{secrets.token_hex(8)}")
+        task = DetachedCommand(folder_for(self.place) / f"web-{secrets.token_hex(8)}")
         task.start([*command, *where, *words])
         return task
 
     def carry_out_answers(self, stopping: threading.Event) -> None:
         """Those that no run is there to take. One that fails is tried again with the next answer, or a restart."""
-        tried, tasks = dict[str, list[str]](), dict[str, Task]()
+        tried, tasks = dict[str, list[str]](), dict[str, DetachedCommand]()
         forget_old_tasks()
         while not stopping.wait(_POLL_SECONDS):
             with suppress(UserError, sqlite3.Error, OSError):

@@ -2,27 +2,27 @@
 
 from dataclasses import dataclass
 
-from ..check import Check
 from ..errors import UsageError
+from ..model.check import Check
 from .compiled import dotnet_parts, go_parts, gradle_parts, maven_parts
 from .node import node_parts
-from .part import Part, Tree, is_within, joined
+from .part import CommittedFiles, Part, is_within, joined
 from .python import python_parts
 
-__all__ = ["Draft", "Part", "Tree", "draft_for"]
+__all__ = ["ChecksDraft", "CommittedFiles", "Part", "draft_for"]
 
 _FINDERS = (python_parts, node_parts, maven_parts, gradle_parts, dotnet_parts, go_parts)
 
 
 @dataclass(frozen=True)
-class Draft:
+class ChecksDraft:
     parts: list[Part]
     settings: dict[str, list[str]]
     """By their keys in `config.toml`."""
     judge: list[str]
 
 
-def draft_for(project: Tree, python_analyzer: str, analyzers: bool = True) -> Draft:
+def draft_for(project: CommittedFiles, python_analyzer: str, analyzers: bool = True) -> ChecksDraft:
     """Without `analyzers`, the findings come from somewhere else."""
     found = [part for find in _FINDERS for part in find(project)]
     for part in found:
@@ -42,7 +42,7 @@ def draft_for(project: Tree, python_analyzer: str, analyzers: bool = True) -> Dr
         judge.append("An edit runs only its own part's checks. If parts depend on each other, add a final check.")
     if parts:
         judge.append("Do the tests need a service, a secret (--pass-env) or an ignored file (--copy)?")
-    return Draft(parts, {key: value for key, value in settings.items() if value}, judge)
+    return ChecksDraft(parts, {key: value for key, value in settings.items() if value}, judge)
 
 
 def _analyzers(parts: list[Part], python_analyzer: str) -> dict[str, list[str]]:

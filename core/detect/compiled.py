@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .part import Part, Tree, is_within, outermost, word
+from .part import CommittedFiles, Part, is_within, outermost, word
 
 _JVM = ("*.java", "*.kt", "*.groovy", "*.scala", "*.properties")
 _GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
@@ -14,7 +14,7 @@ _TEST_PROJECT = re.compile(r"Microsoft\.NET\.Test\.Sdk|MSTest|xunit|nunit|TUnit|
 _ONLY_COMPILES = "No tests were found, so the check shows only that a fix compiles."
 
 
-def maven_parts(project: Tree) -> Iterator[Part]:
+def maven_parts(project: CommittedFiles) -> Iterator[Part]:
     for folder in outermost(project.folders_with("pom.xml")):
         tree = project.below(folder)
         maven, pom = f"{'./mvnw' if tree.has('mvnw') else 'mvn'} -B -q", tree.text("pom.xml")
@@ -33,7 +33,7 @@ def maven_parts(project: Tree) -> Iterator[Part]:
         yield part
 
 
-def gradle_parts(project: Tree) -> Iterator[Part]:
+def gradle_parts(project: CommittedFiles) -> Iterator[Part]:
     for folder in outermost(project.folders_with(*_GRADLE_FILES)):
         tree = project.below(folder)
         if tree.has("pom.xml"):
@@ -49,7 +49,7 @@ def gradle_parts(project: Tree) -> Iterator[Part]:
         yield part
 
 
-def dotnet_parts(project: Tree) -> Iterator[Part]:
+def dotnet_parts(project: CommittedFiles) -> Iterator[Part]:
     solutions = outermost(project.folders_with(*_SOLUTIONS))
     for folder in solutions:
         tree = project.below(folder)
@@ -64,7 +64,7 @@ def dotnet_parts(project: Tree) -> Iterator[Part]:
         yield _dotnet(project, loose)
 
 
-def _dotnet(tree: Tree, targets: list[str]) -> Part:
+def _dotnet(tree: CommittedFiles, targets: list[str]) -> Part:
     part = Part("dotnet", tree.folder, ("*.cs", "*.fs", "*.vb", "*.razor", "*.cshtml", "*proj"))
     texts = {name: tree.text(name) for name in tree.named(*_PROJECTS)}
     tests = [name for name, text in texts.items() if _TEST_PROJECT.search(text)]
@@ -92,7 +92,7 @@ def _dotnet(tree: Tree, targets: list[str]) -> Part:
     return part
 
 
-def go_parts(project: Tree) -> Iterator[Part]:
+def go_parts(project: CommittedFiles) -> Iterator[Part]:
     for folder in project.folders_with("go.mod"):
         tree = project.below(folder)
         if not tree.named("*.go"):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .. import jsonc
-from .part import Part, Tree, outermost
+from ..text import jsonc
+from .part import CommittedFiles, Part, outermost
 
 _SOURCES = ("*.js", "*.jsx", "*.cjs", "*.mjs", "*.ts", "*.tsx", "*.cts", "*.mts", "*.vue", "*.html", "*.css", "*.scss")
 _LOCKS = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock")
@@ -13,7 +13,7 @@ _TEST_SCRIPTS = ("test:ci", "tests-only", "test:unit", "test")
 _ESLINT_SETTINGS = re.compile(r"eslint\.config\.[cm]?[jt]s|\.eslintrc(?:\.\w+)?")
 
 
-def node_parts(project: Tree) -> Iterator[Part]:
+def node_parts(project: CommittedFiles) -> Iterator[Part]:
     def claims(outer: str, inner: str) -> bool:
         above, own = project.below(outer), project.below(inner)
         has_workspaces = '"workspaces"' in above.text("package.json") or above.has("pnpm-workspace.yaml")
@@ -26,11 +26,11 @@ def node_parts(project: Tree) -> Iterator[Part]:
         try:
             _fill(part, tree, jsonc.parse(tree.text("package.json")))
         except (ValueError, RecursionError) as error:
-            part.judge.append(f"package.json cannot be read ({error}), so no check is drafted. Mend it.")
+            part.judge.append(f"package.json cannot be read ({error}), so no check is drafted. Fix it.")
         yield part
 
 
-def _fill(part: Part, tree: Tree, package: dict[str, Any]) -> None:
+def _fill(part: Part, tree: CommittedFiles, package: dict[str, Any]) -> None:
     def script(name: str) -> str:
         text = jsonc.value_at(package, ("scripts", name))
         return text if isinstance(text, str) and "no test specified" not in text else ""
@@ -73,7 +73,7 @@ def _test(part: Part, name: str, script: str) -> str:
     return " ".join([f"CI=true {part.tool} run {name}", *["--"] * bool(flags and part.tool == "npm"), *flags])
 
 
-def _install(tree: Tree, manager: str) -> str:
+def _install(tree: CommittedFiles, manager: str) -> str:
     if manager != "npm":
         return f"{manager} install {'--immutable' if tree.has('.yarnrc.yml') else '--frozen-lockfile'}"
     return f"npm {'ci' if tree.has(*_LOCKS) else 'install --no-package-lock'} --no-audit --no-fund"

@@ -30,7 +30,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Tree:
+class CommittedFiles:
     paths: Collection[str]
     read: Callable[[str], str]
     folder: str = ""
@@ -46,10 +46,10 @@ class Tree:
         """At any depth."""
         return sorted(path for path in self.paths if any(fnmatchcase(path.rpartition("/")[2], p) for p in patterns))
 
-    def below(self, folder: str) -> "Tree":
+    def below(self, folder: str) -> "CommittedFiles":
         start = f"{folder}/" if folder else ""
         inside = {path.removeprefix(start) for path in self.paths if path.startswith(start)}
-        return Tree(inside, self.read, joined(self.folder, folder))
+        return CommittedFiles(inside, self.read, joined(self.folder, folder))
 
     def folders_with(self, *patterns: str) -> list[str]:
         """Outer ones first, and without examples, fixtures and other people's code."""

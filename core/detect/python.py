@@ -6,8 +6,8 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from ..jsonc import value_at
-from .part import Part, Tree, outermost, word
+from ..text.jsonc import value_at
+from .part import CommittedFiles, Part, outermost, word
 
 _FOR_TESTS = ("test", "tests", "testing", "dev", "develop", "development")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini")
@@ -16,7 +16,7 @@ _PYTEST = re.compile(r"\bpy\.?test\b")
 _SNIFFED_TESTS = 20
 
 
-def python_parts(project: Tree) -> Iterator[Part]:
+def python_parts(project: CommittedFiles) -> Iterator[Part]:
     def claims(outer: str, inner: str) -> bool:
         stands_alone = project.below(inner).has("pyproject.toml", "setup.py") and _tests(project.below(inner))
         return "[tool.uv.workspace]" in project.below(outer).text("pyproject.toml") or not stands_alone
@@ -28,21 +28,21 @@ def python_parts(project: Tree) -> Iterator[Part]:
     for folder in folders:
         inner = tuple(f"{each.removeprefix(folder).lstrip('/')}/" for each in folders if each > folder)
         tree = project.below(folder)
-        own = Tree({path for path in tree.paths if not path.startswith(inner)}, tree.read, tree.folder)
+        own = CommittedFiles({path for path in tree.paths if not path.startswith(inner)}, tree.read, tree.folder)
         if own.named("*.py"):
             yield _part(own, inner if own.paths != tree.paths else ())
 
 
-def _tests(tree: Tree) -> list[str]:
+def _tests(tree: CommittedFiles) -> list[str]:
     return tree.named("test_*.py", "*_test.py", "tests.py")
 
 
-def _part(tree: Tree, others: tuple[str, ...]) -> Part:
+def _part(tree: CommittedFiles, others: tuple[str, ...]) -> Part:
     part = Part("pytest", tree.folder, ("*.py", "*.pyi"))
     try:
         table = tomllib.loads(tree.text("pyproject.toml"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        part.judge.append(f"pyproject.toml cannot be read ({error}), so no check is drafted. Mend it.")
+        part.judge.append(f"pyproject.toml cannot be read ({error}), so no check is drafted. Fix it.")
         return part
     if not _tests(tree):
         part.judge.append("No Python tests were found, so no check is drafted. Name a command that runs this code.")
@@ -65,7 +65,7 @@ def _part(tree: Tree, others: tuple[str, ...]) -> Part:
     return part
 
 
-def _runner(tree: Tree, others: tuple[str, ...]) -> str:
+def _runner(tree: CommittedFiles, others: tuple[str, ...]) -> str:
     tests = _tests(tree)
     sources = [tree.text(path) for path in tests[:_SNIFFED_TESTS]]
     declared = [tree.text(name) for name in (*_PROJECT_FILES, *filter(_REQUIREMENTS.fullmatch, tree.paths))]
@@ -85,7 +85,7 @@ def _for_tests(table: dict[str, Any], *path: str) -> list[str]:
     return [name for name in _FOR_TESTS if value_at(table, (*path, name)) is not None][:1]
 
 
-def _with_uv(part: Part, tree: Tree, table: dict[str, Any], runner: str, is_pytest: bool) -> None:
+def _with_uv(part: Part, tree: CommittedFiles, table: dict[str, Any], runner: str, is_pytest: bool) -> None:
     flags = [f"--group {name}" for name in _for_tests(table, "dependency-groups") if name != "dev"]
     flags += [f"--extra {name}" for name in _for_tests(table, "project", "optional-dependencies")]
     flags += ["--all-packages"] * (value_at(table, ("tool", "uv", "workspace")) is not None)
@@ -106,7 +106,7 @@ def _with_poetry(part: Part, table: dict[str, Any], runner: str) -> None:
     part.checks.append(f"POETRY_VIRTUALENVS_CREATE=true poetry run python -m {runner}")
 
 
-def _with_pip(part: Part, tree: Tree, table: dict[str, Any], runner: str, is_pytest: bool) -> None:
+def _with_pip(part: Part, tree: CommittedFiles, table: dict[str, Any], runner: str, is_pytest: bool) -> None:
     wanted: list[str] = []
     if table.keys() & {"project", "build-system"} or tree.has("setup.py"):
         older = re.findall(r"""^\s+["']?(test\w*|dev)["']?\s*[:=]""", _after_extras(tree), re.MULTILINE)
@@ -124,7 +124,7 @@ def _with_pip(part: Part, tree: Tree, table: dict[str, Any], runner: str, is_pyt
     part.checks.append(f"python -m {runner}")
 
 
-def _after_extras(tree: Tree) -> str:
+def _after_extras(tree: CommittedFiles) -> str:
     texts = (tree.text("setup.py"), tree.text("setup.cfg").replace("\n", "\n "))
     return "".join(text.partition("extras_require")[2].replace("{", "\n ") for text in texts)
 

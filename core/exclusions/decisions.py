@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel
 
-from ..scope import names_path
+from ..model.scope import names_path
 
 Status = Literal["pending", "allowed", "blocked"]
 

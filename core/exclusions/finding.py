@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache
 
-from ..masking import masked
-from ..wording import one_line
+from ..secrets.masking import masked
+from ..text.wording import one_line
 from .directives import DIRECTIVE_RULES
 from .rule import DANGERS, Danger, ExclusionRule, Sign
 from .settings import SETTING_RULES
-from .text import Text
+from .text import ScannedFile
 
 RULES = {rule.id: rule for rule in (*DIRECTIVE_RULES, *SETTING_RULES)}
 
@@ -53,7 +53,7 @@ def is_scanned(name: str) -> bool:
 
 
 def find_exclusions(path: str, content: bytes) -> list[Exclusion]:
-    text = Text(path, content)
+    text = ScannedFile(path, content)
     found: list[tuple[int, Exclusion]] = []
     for rule in RULES.values():
         taken: set[int] = set()
@@ -77,7 +77,7 @@ def _compiled(regex: str) -> re.Pattern[str]:
     return re.compile(regex, re.IGNORECASE | re.MULTILINE | re.ASCII)
 
 
-def _matches(text: Text, rule: ExclusionRule) -> Iterator[tuple[Sign, re.Match[str]]]:
+def _matches(text: ScannedFile, rule: ExclusionRule) -> Iterator[tuple[Sign, re.Match[str]]]:
     for sign in rule.signs:
         if _names(sign.pattern.files).match(text.name) and sign.pattern.keyword in text.lower:
             for match in _compiled(sign.pattern.regex).finditer(text.characters):
@@ -85,7 +85,7 @@ def _matches(text: Text, rule: ExclusionRule) -> Iterator[tuple[Sign, re.Match[s
                     yield sign, match
 
 
-def _judged(text: Text, rule: ExclusionRule, sign: Sign, match: re.Match[str], start: int) -> Exclusion | None:
+def _judged(text: ScannedFile, rule: ExclusionRule, sign: Sign, match: re.Match[str], start: int) -> Exclusion | None:
     """None for text that has no effect: quoted, commented out, or set to nothing."""
     ground = text.ground_at(start)
     if ground == "unknown" and rule.form == "comment" and text.follows_comment_sign(start):

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Literal
 
-from ..syntax.languages import language_of
-from ..syntax.source import Source, outward, parse
+from ..languages.languages import language_of
+from ..languages.source import Source, outward, parse
 
 Ground = Literal["comment", "string", "code", "unknown"]
 
@@ -48,7 +48,7 @@ def language_name(path: str) -> str:
     return next((each for end, each in _ENDINGS if name.name.endswith(end)), name.suffix[1:] or "other")
 
 
-class Text:
+class ScannedFile:
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
         self.name = PurePosixPath(path).name

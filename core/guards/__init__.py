@@ -2,11 +2,11 @@
 
 from ..errors import Refusal
 from .case import Case
-from .change import Change
+from .change import FileEdit
 from .policy import ANALYZER_EXEMPT, GUARDS, POLICIES, RISKS, RISKS_FOR_ANY_ORIGIN
 
 
-def check_guards(change: Change) -> None:
+def check_guards(change: FileEdit) -> None:
     """Raises the first guard's refusal."""
     policy = POLICIES[change.job_kind]
     case = Case(change, policy.explains)
@@ -15,7 +15,7 @@ def check_guards(change: Change) -> None:
             raise Refusal("guards", reason, guard=name)
 
 
-def risks_of(change: Change) -> tuple[str, ...]:
+def risks_of(change: FileEdit) -> tuple[str, ...]:
     """Why a person should see the edit. Empty when it is not risky."""
     if change.before == change.after:
         return ()

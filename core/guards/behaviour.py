@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from ..finding import Span
-from ..rule import Aspect
+from ..model.rule import Aspect
+from ..text.span import Span
 from .case import Case
-from .edit import Run, quote
+from .edit import TokenRun, quote
 from .facts import COMPARISONS, Fact, Topic, facts, negations
 from .tokens import Stretch, Token, words
 
@@ -188,5 +188,5 @@ def _meets(one: Stretch, other: Stretch) -> bool:
     return one[0] <= other[1] and other[0] <= one[1]
 
 
-def _within(run: Run, start: int, end: int) -> bool:
+def _within(run: TokenRun, start: int, end: int) -> bool:
     return start <= run.at[0] and run.at[1] <= end if run.old else _meets(run.at, (start, end))

@@ -1,6 +1,6 @@
 """Refuses an edit that goes far beyond its findings, or misses them."""
 
-from ..syntax.source import outward
+from ..languages.source import outward
 from .case import WORD, Case
 from .edit import quote
 from .tokens import Token

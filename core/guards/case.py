@@ -5,10 +5,10 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from ..finding import Span
-from ..rule import Aspect, Rule
-from ..syntax.source import outward
-from .change import Change
+from ..languages.source import outward
+from ..model.rule import Aspect, Rule
+from ..text.span import Span
+from .change import FileEdit
 from .edit import edit_of
 from .tokens import Stretch
 
@@ -31,7 +31,7 @@ _IMPLIED: dict[Aspect, tuple[Aspect, ...]] = {
 
 
 class Case:
-    def __init__(self, change: Change, granted: frozenset[Aspect] = frozenset()) -> None:
+    def __init__(self, change: FileEdit, granted: frozenset[Aspect] = frozenset()) -> None:
         self.change = change
         self.edit = edit_of(change.path, change.before, change.after)
         self.old, self.new = self.edit.old, self.edit.new

@@ -1,17 +1,15 @@
 """An edit to one file, as the guards see it."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-from ..finding import Finding
-from ..fix import Origin
-from ..rule import Rule
-
-JobKind = Literal["fix", "coverage", "duplication", "bugfix", "execution"]
+from ..model.finding import Finding
+from ..model.fix import Origin
+from ..model.job import JobKind
+from ..model.rule import Rule
 
 
 @dataclass(frozen=True)
-class Change:
+class FileEdit:
     """Bodies have no BOM. Line numbers, those of the findings too, refer to `before`."""
 
     path: str

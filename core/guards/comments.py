@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..syntax.regions import function_at
+from ..languages.regions import function_at
 from .case import WORD, Case
 from .edit import Side, quote
 from .placeholders import TODO

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..linediff import changed_blocks
-from ..syntax.source import Source, outward
+from ..languages.source import Source, outward
+from ..text.line_diff import changed_blocks
 from .reparse import parse_both
 from .tokens import Stretch, Token, nodes_in, plain_tokens, tree_tokens
 
@@ -94,7 +94,7 @@ class Side:
         return next((holder for holder in outward(node) if holder.type in functions), None)
 
 
-class Run(NamedTuple):
+class TokenRun(NamedTuple):
     """Neighbouring tokens that became others. An insertion has no `old`, and goes in `at` an old offset."""
 
     old: list[Token]
@@ -102,7 +102,7 @@ class Run(NamedTuple):
     at: Stretch
 
 
-class Edit:
+class TokenDiff:
     def __init__(self, path: str, before: bytes, after: bytes) -> None:
         old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
         blocks = changed_blocks(old, new)
@@ -112,26 +112,26 @@ class Edit:
         self.language = self.old.source.language.name if self.old.source else ""
 
     @cached_property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[TokenRun]:
         """How the code differs, token by token."""
         blocks = zip(self.old.blocks, self.new.blocks, self.old.stretches, strict=True)
         return [run for old, new, stretch in blocks for run in _runs(old, new, stretch[0])]
 
 
-def _runs(old: list[Token], new: list[Token], start: int) -> Iterator[Run]:
+def _runs(old: list[Token], new: list[Token], start: int) -> Iterator[TokenRun]:
     old, new = ([token for token in tokens if token.role != "comment"] for tokens in (old, new))
     texts = [token.text for token in old], [token.text for token in new]
     for tag, a, b, c, d in SequenceMatcher(None, *texts, autojunk=len(old) * len(new) > _EXACT_PAIRS).get_opcodes():
         if a < b and tag != "equal":
-            yield Run(old[a:b], new[c:d], (old[a].start, old[b - 1].end))
+            yield TokenRun(old[a:b], new[c:d], (old[a].start, old[b - 1].end))
         elif tag == "insert":
             left = old[a - 1].end if a else start
-            yield Run([], new[c:d], (left, old[a].start if a < len(old) else left))
+            yield TokenRun([], new[c:d], (left, old[a].start if a < len(old) else left))
 
 
 @lru_cache(maxsize=8)
-def edit_of(path: str, before: bytes, after: bytes) -> Edit:
-    return Edit(path, before, after)
+def edit_of(path: str, before: bytes, after: bytes) -> TokenDiff:
+    return TokenDiff(path, before, after)
 
 
 def quote(text: str) -> str:

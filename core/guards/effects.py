@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from ..finding import Finding
-from ..syntax.source import parse
+from ..languages.source import parse
+from ..model.finding import Finding
 from .case import Case
-from .change import Change
+from .change import FileEdit
 from .edit import quote
 from .facts import facts
 from .flow import changed_flow
@@ -18,7 +18,7 @@ def new_effect(path: str, before: bytes, after: bytes) -> str:
         return ""
     if not parse(path, after):
         return "is in a language whose effects cannot be read"
-    case = Case(Change(path, before, after, (Finding("effects", "", path),)), frozenset())
+    case = Case(FileEdit(path, before, after, (Finding("effects", "", path),)), frozenset())
     old, new = (list(facts(side.code)) for side in (case.old, case.new))
     had, has = (Counter(fact.identity for fact in side) for side in (old, new))
     gained = [fact for fact in new if has[fact.identity] > had[fact.identity] and fact.topic != "operator"]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from .case import Case
-from .edit import Edit, Side, quote
+from .edit import Side, TokenDiff, quote
 
 EXIT = re.compile(r"(?<!\w)(?:_?[eE]xit|reallyExit)\(|\bSystemExit\b|\blog\.Fatal|\)\.halt\(")
 
@@ -13,7 +13,7 @@ def added_exits(case: Case) -> list[str]:
     return [f"it now ends the process with {each}" for each in gained(EXIT, case.edit)]
 
 
-def gained(pattern: re.Pattern[str], edit: Edit) -> list[str]:
+def gained(pattern: re.Pattern[str], edit: TokenDiff) -> list[str]:
     """What the pattern finds more often in the new code than in the old."""
     return [
         quote(each) for each in Counter(pattern.findall(_code(edit.new))) - Counter(pattern.findall(_code(edit.old)))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from ..syntax.source import outward
+from ..languages.source import outward
 from .case import WORD, Case
 from .edit import Side, quote
 from .facts import is_jump, open_branches

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..syntax.source import descendants
+from ..languages.source import descendants
 from .case import Case
 from .edit import Side, quote
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ..syntax.source import Source, outward
+from ..languages.source import Source, outward
 from .case import Case
 from .edit import quote
 from .python_scopes import scan

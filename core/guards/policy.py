@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from ..fix import Origin
-from ..rule import Aspect
+from ..model.fix import Origin
+from ..model.job import JobKind
+from ..model.rule import Aspect
 from . import behaviour, comments, context, flow, formats, imports, placeholders, testing
 from .bounds import far_beyond, wrong_twin
 from .case import Case
-from .change import JobKind
 from .exits import added_exits
 from .names import broken_names
 from .recursion import new_recursion

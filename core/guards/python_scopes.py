@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..syntax.source import Source
+from ..languages.source import Source
 from .tokens import words
 
 _FILE = "<sonarremedy edit>"
@@ -16,7 +16,7 @@ _PREDEFINED = frozenset(dir(builtins)) | words(
 )
 
 
-class Scan(NamedTuple):
+class ScopeScan(NamedTuple):
     error: str = ""
     line: int = 1
     bound: frozenset[str] = frozenset()
@@ -28,7 +28,7 @@ class Scan(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def scan(source: Source) -> Scan:
+def scan(source: Source) -> ScopeScan:
     # A __future__ import is valid only after what may precede it, so the two are compiled together.
     future = source.body.rfind(b"from __future__")
     cuts = [
@@ -40,20 +40,20 @@ def scan(source: Source) -> Scan:
     if any(part.error for part in parts):
         return _compile(source.body)
     bound = frozenset[str]().union(*(part.bound for part in parts))
-    return Scan(bound=bound, used=frozenset[str]().union(*(part.used for part in parts)))
+    return ScopeScan(bound=bound, used=frozenset[str]().union(*(part.used for part in parts)))
 
 
 @lru_cache(maxsize=4096)
-def _compile(code: bytes) -> Scan:
+def _compile(code: bytes) -> ScopeScan:
     # A filter for this one file name, since catch_warnings is not safe among threads.
     warnings.filterwarnings("ignore", module=_FILE)
     try:
         compile(code, _FILE, "exec", dont_inherit=True)
         module = symtable.symtable(code, _FILE, "exec")  # pyright: ignore[reportArgumentType]
     except SyntaxError as error:
-        return Scan(error.msg, error.lineno or 1)
+        return ScopeScan(error.msg, error.lineno or 1)
     except (ValueError, RecursionError, MemoryError) as error:
-        return Scan(str(error) or "too deeply nested")
+        return ScopeScan(str(error) or "too deeply nested")
     bound: set[str] = set()
     used: set[str] = set()
     tables = [module]
@@ -65,4 +65,4 @@ def _compile(code: bytes) -> Scan:
                 bound.add(symbol.get_name())
             elif symbol.is_referenced() and symbol.is_global() and not binds and not symbol.is_parameter():
                 used.add(symbol.get_name())
-    return Scan(bound=frozenset(bound), used=frozenset(used))
+    return ScopeScan(bound=frozenset(bound), used=frozenset(used))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ..syntax.source import outward
+from ..languages.source import outward
 from .case import WORD, Case
 from .edit import Side, quote
 from .tokens import CALLS, callee, words

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from tree_sitter import Tree
 
-from ..linediff import Block
-from ..syntax.languages import Language, language_of, parser_for
-from ..syntax.source import Source
+from ..languages.languages import Language, language_of, parser_for
+from ..languages.source import Source
+from ..text.line_diff import Block
 
 
 def parse_both(path: str, before: bytes, after: bytes, blocks: list[Block]) -> tuple[Source | None, Source | None]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from ..syntax.source import Source
+from ..languages.source import Source
 from .case import Case
 from .edit import quote
 from .tokens import Stretch, touches, tree_tokens, words

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import yaml
 from tree_sitter import Node
 
-from ..syntax.source import Source
+from ..languages.source import Source
 from .case import Case
 from .edit import Side, quote
 from .python_scopes import scan

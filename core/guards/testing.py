@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..syntax.source import descendants, outward
+from ..languages.source import descendants, outward
 from .case import Case
 from .edit import Side, quote
 from .tokens import Token

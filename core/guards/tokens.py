@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, cast
 
 from tree_sitter import Node
 
-from ..syntax.source import Source
+from ..languages.source import Source
 
 Role = Literal["comment", "string", "literal", "name", "call", "type", "import", "operator", "mark"]
 Stretch = tuple[int, int]

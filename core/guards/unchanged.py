@@ -2,7 +2,7 @@
 
 import re
 
-from ..syntax.source import outward
+from ..languages.source import outward
 from .case import Case
 from .edit import Side
 from .tokens import Token

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..inert import inert
-from ..wording import one_line
-from .answers import DesignReview, Diagnosis
+from ..text.escaping import inert
+from ..text.wording import one_line
+from .replies import DesignReview, Diagnosis
 from .task import Task
 
 LONGEST_REPORT = 65_536

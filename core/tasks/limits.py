@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ..guards.edit import edit_of
 from ..guards.exits import EXIT, gained
-from ..linediff import changed_blocks
+from ..text.line_diff import changed_blocks
 
 EXPECTED_FAILURE = re.compile(r"xfail|expectedFailure|\.(?:failing|fails)\b|\btodo: |@Disabled|@Ignore|\bSkip\b")
 _UNSAFE = re.compile(

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..fix import short_id
-from ..lesson import Lesson
-from ..run import Status
-from .failures import Observed
+from ..model.fix import short_id
+from ..model.lesson import Lesson
+from ..model.run import Status
+from ..proof.check_output import Observed
 
 REWORKS = 2
 
@@ -33,7 +33,7 @@ class Stewardship:
 
 
 @dataclass
-class Step:
+class PhaseRecord:
     phase: str
     outcome: str
     summary: str
@@ -74,7 +74,7 @@ class Question:
 class Task:
     title: str
     phase: str
-    steps: list[Step] = field(default_factory=list[Step])
+    steps: list[PhaseRecord] = field(default_factory=list[PhaseRecord])
     talk: Talk | None = None
     question: Question | None = None
     files: dict[str, bytes] = field(default_factory=dict[str, bytes])

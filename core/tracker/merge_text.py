@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..linediff import Block, changed_blocks
+from ..text.line_diff import Block, changed_blocks
 
 MARKER = "<<<<<<< ours"
 _Change = tuple[Block, int]

@@ -122,9 +122,9 @@ def row_of(line: bytes, number: int, file: object) -> Row:
         row = _DECODER.decode(line.decode())
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "it is not UTF-8" if isinstance(error, UnicodeError) else error)
-        raise UserError(f"Line {number} of {file} is not JSON: {cause}. Mend it; nothing was changed.") from None
+        raise UserError(f"Line {number} of {file} is not JSON: {cause}. Fix it; nothing was changed.") from None
     if fault := _fault(row):
-        raise UserError(f"Line {number} of {file} {fault}. Mend it; nothing was changed.")
+        raise UserError(f"Line {number} of {file} {fault}. Fix it; nothing was changed.")
     return row
 
 

@@ -67,4 +67,4 @@ def test_a_check_for_some_files_may_say_nothing_of_those_without_tests(project):
     ],
 )
 def test_a_person_sees_a_new_exit_since_a_silent_check_would_not_show_it(path, around, call):
-    assert "now ends the process" in verdict(edit(path, "X1 Mend this", around.format(call)))
+    assert "now ends the process" in verdict(edit(path, "X1 Fix this", around.format(call)))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sonarremedy.core.check import Check
+from sonarremedy.core.model.check import Check
 from sonarremedy.tools.runners.commands import parse_command
 from support.project import CHECK
 from support.sample_code import TWO_SAFE_FIXES

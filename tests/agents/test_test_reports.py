@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from sonarremedy.core.runners import selecting
+from sonarremedy.core.proof.build_tools import selecting
 from sonarremedy.tools.runners.commands import command_line
 from sonarremedy.tools.runners.results import read_results
 from support.sample_code import TWO_SAFE_FIXES

@@ -2,10 +2,10 @@ import io
 
 import pytest
 
-from sonarremedy.app.cli import reviewing, show
-from sonarremedy.app.mcp.reviewing import fixes_to_approve
-from sonarremedy.app.operations.answers import NothingNamed
-from sonarremedy.app.operations.place import Place
+from sonarremedy.app.cli import review, show
+from sonarremedy.app.mcp.review import fixes_to_approve
+from sonarremedy.app.operations.common.place import Place
+from sonarremedy.app.operations.recovery.answers import NothingNamed
 from support.project import CHECK
 from support.sample_code import ONE_RISKY_FIX
 
@@ -69,7 +69,7 @@ def test_wrong_answers_are_refused(project, parked):
 
 
 def typing(monkeypatch, keys):
-    for module in (show, reviewing):
+    for module in (show, review):
         monkeypatch.setattr(module, "interactive", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO(keys))
 

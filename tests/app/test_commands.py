@@ -193,7 +193,7 @@ def test_a_path_that_cannot_be_written_is_named(project):
 
 
 def test_a_fault_of_ours_still_prints_one_object(project, monkeypatch, capsys):
-    monkeypatch.setattr("sonarremedy.app.operations.lessons.list_lessons", lambda *_: 1 / 0)
+    monkeypatch.setattr("sonarremedy.app.operations.bugs.lessons.list_lessons", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         main(["lessons", "--repo", str(project.root), "--json"])
     assert json.loads(capsys.readouterr().out)["status"] == "error"

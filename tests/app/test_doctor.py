@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.app.operations.place import Place
-from sonarremedy.tools.queue.index import record_queue
+from sonarremedy.app.operations.common.place import Place
 from sonarremedy.tools.runners.environment import OWNER
+from sonarremedy.tools.store.index import record_queue
 from support.project import Project, cli
 from support.sample_code import TWO_SAFE_FIXES
 from support.scripted_model import Refuse

@@ -1,6 +1,6 @@
 import pytest
 
-from sonarremedy.core.scope import unmatched_paths, unmatched_rules
+from sonarremedy.core.model.scope import unmatched_paths, unmatched_rules
 
 SHOP = {
     "shop/cart.py": "class Cart(object):\n    size = 1\n",
@@ -16,12 +16,12 @@ SHOP = {
         (("--path", "shops"), "--path shops matches no file that is committed. The nearest: shop"),
     ],
 )
-def test_a_filter_that_names_nothing_is_not_done_until_it_is_mended(project, flags, said):
+def test_a_filter_that_names_nothing_is_not_done_until_it_is_corrected(project, flags, said):
     assert said in project.commit(SHOP).json("recover", *flags)["message"]
     missed = project.recover(*flags)
     assert (missed.code, missed.json["status"]) == (4, "impossible") and said in missed.json["message"]
-    mended = project.recover()
-    assert (mended.code, mended.counts) == (0, {"fixed": 1}) and "matches no" not in mended.out
+    fixed = project.recover()
+    assert (fixed.code, fixed.counts) == (0, {"fixed": 1}) and "matches no" not in fixed.out
 
 
 @pytest.mark.parametrize("flags", [("--path", "clean"), ("--severity", "blocker")])

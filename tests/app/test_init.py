@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from sonarremedy.core import jsonc
-from sonarremedy.tools.editors import server_program
+from sonarremedy.core.text import jsonc
+from sonarremedy.tools.config.editors import server_program
 
 OWN_SETTINGS = '{\r\n\t// Ours\r\n\t"servers": {\r\n\t\t"db": {"url": "http://db/mcp"} // keep\r\n\t}\r\n}\r\n'
 PROGRAM = server_program() or "sonar-remedy-mcp"

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sonarremedy.app.cli import config_main
-from sonarremedy.app.operations.projects import configure_project
-from sonarremedy.core.project import repository_of
-from sonarremedy.tools.config import load_settings
+from sonarremedy.app.operations.setup.projects import configure_project
+from sonarremedy.core.model.project import repository_of
+from sonarremedy.tools.config.projects import projects_file
+from sonarremedy.tools.config.sources import load_settings
 from sonarremedy.tools.git.checkout import Checkout
-from sonarremedy.tools.projects import projects_file
 from support.project import CHECK, Project, cli
 from support.sample_code import TWO_SAFE_FIXES
 

@@ -10,11 +10,11 @@ import pytest
 from sonarremedy.core.errors import UserError
 from sonarremedy.core.guards.effects import new_effect
 from sonarremedy.tools.runners import sandbox
+from sonarremedy.tools.runners.allowed_paths import make_caches
 from sonarremedy.tools.runners.choice import UNCONFINED, best_runner
 from sonarremedy.tools.runners.home import without_passwords
 from sonarremedy.tools.runners.sandbox import Grants, Sandbox
 from sonarremedy.tools.runners.seatbelt import profile_for
-from sonarremedy.tools.runners.view import make_caches
 from support.project import CHECK, cli
 from support.sample_code import GOOD_EDIT, TWO_SAFE_FIXES, parsers
 from support.scripted_model import rewriting

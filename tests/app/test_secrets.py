@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 import pytest
 
-from sonarremedy.core.secret_patterns import PLACEHOLDER
+from sonarremedy.core.secrets.patterns import PLACEHOLDER
 from sonarremedy.tools.runners.environment import Secrets
 from sonarremedy.tools.runners.run import run_process
 from support import bug_team

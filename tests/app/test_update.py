@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.app.operations import update
+from sonarremedy.app.operations.setup import update
 from support.project import Project, cli
 
 ROOT = Path(__file__).parents[2]

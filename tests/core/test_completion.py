@@ -1,7 +1,7 @@
 import pytest
 
-from sonarremedy.core.completion import Tally, shortfall
-from sonarremedy.core.tasks.failures import Observed, trouble_in
+from sonarremedy.core.model.completion import Tally, shortfall
+from sonarremedy.core.proof.check_output import Observed, trouble_in
 
 # Each runner's summary when three tests pass, and when one does.
 RUNNERS = {

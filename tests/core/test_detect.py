@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from sonarremedy.core.check import Check
-from sonarremedy.core.detect import Tree, draft_for
+from sonarremedy.core.detect import CommittedFiles, draft_for
+from sonarremedy.core.model.check import Check
 from sonarremedy.tools.runners.commands import parse_command
 
 TEST = {"tests/test_a.py": "def test_a():\n    pass\n"}
@@ -18,7 +18,7 @@ def package(**scripts):
 
 
 def draft(files):
-    return draft_for(Tree(files, files.__getitem__), "ruff check")
+    return draft_for(CommittedFiles(files, files.__getitem__), "ruff check")
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from sonarremedy.core.document import Conflict, Document
-from sonarremedy.core.edits import excerpt, find_replacement, rewrite, splice
+from sonarremedy.core.editing.exact import excerpt, find_replacement, rewrite, splice
 from sonarremedy.core.errors import Refusal
-from sonarremedy.core.proposal import Replacement
+from sonarremedy.core.model.proposal import Replacement
+from sonarremedy.core.text.document import Conflict, Document
 
 WORDS = [b"x = 1", b"    y", b"\tz  ", b"", "é€😀".encode(), b"\xe9\xff", b"a\x0cb", "a\u2028b".encode(), b"```", b"}"]
 ENDINGS = [[b"\n"], [b"\r\n"], [b"\n", b"\r\n"]]

@@ -1,4 +1,4 @@
-from sonarremedy.core.ids import stands_for
+from sonarremedy.core.model.ids import stands_for
 from sonarremedy.tools.git.checkout import Checkout
 
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from sonarremedy.core.inert import BREAK, inert
-from sonarremedy.core.messages import filled
+from sonarremedy.core.model.commit_messages import filled
+from sonarremedy.core.text.escaping import BREAK, inert
 from sonarremedy.core.tracker.references import references_in
 from sonarremedy.prompts import code_span, fenced
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sonarremedy.core import jsonc
+from sonarremedy.core.text import jsonc
 
 TEXTS = [
     "{}\n",

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.core.document import Document
-from sonarremedy.core.edits import find_replacement, splice
+from sonarremedy.core.editing.exact import find_replacement, splice
+from sonarremedy.core.editing.secret_placeholders import Placeholders
 from sonarremedy.core.errors import Refusal
-from sonarremedy.core.masking import MASK, Known, masked
-from sonarremedy.core.proposal import Replacement
-from sonarremedy.core.secret_patterns import PLACEHOLDER
-from sonarremedy.core.veil import Veil
+from sonarremedy.core.model.proposal import Replacement
+from sonarremedy.core.secrets.masking import MASK, Known, masked
+from sonarremedy.core.secrets.patterns import PLACEHOLDER
+from sonarremedy.core.text.document import Document
 
 # All made up, and joined here so that no scanner takes this file for a leak.
 BODY = "q7Lm2Xw9Rt4Zb8Kc1Vn6Hy3Jd5Fs0Gp7Ae2U"
@@ -142,49 +142,49 @@ SOURCE = "\r\n".join(
 ).encode()
 
 
-def veiled(body=SOURCE, path="a.py", flagged=()):
-    veil = Veil.of(path, document := Document.of(body), GIVEN, flagged)
-    return veil, veil.shown(document, flagged).body.decode()
+def hidden(body=SOURCE, path="a.py", flagged=()):
+    placeholders = Placeholders.of(path, document := Document.of(body), GIVEN, flagged)
+    return placeholders, placeholders.shown(document, flagged).body.decode()
 
 
 def test_shown_code_keeps_its_lines_and_restores_to_the_same_bytes():
-    veil, shown = veiled()
+    placeholders, shown = hidden()
     assert PLACEHOLDER.sub("#", shown).split("\r\n") == [
         *('a = "#" if x == None else "db://me:#@h"', 'admin = "#"', BEGIN, *"#" * len(KEY), END, "b = 1")
     ]
-    assert veiled()[0].restore(shown).encode() == SOURCE
-    assert veil.hide(f"it holds `{KEY[-1]}`") == f"it holds `{shown.splitlines()[-3]}`"
+    assert hidden()[0].restore(shown).encode() == SOURCE
+    assert placeholders.hide(f"it holds `{KEY[-1]}`") == f"it holds `{shown.splitlines()[-3]}`"
 
 
 def test_a_placeholder_tells_nothing_of_its_secret_and_outlasts_edits_to_other_lines():
-    veil, shown = veiled()
-    assert veiled(SOURCE.replace(b"admin@", b"other@"))[1] == shown
+    placeholders, shown = hidden()
+    assert hidden(SOURCE.replace(b"admin@", b"other@"))[1] == shown
     moved = Document.of(SOURCE).become(b"import os\r\n" + SOURCE)
-    assert Veil.of("a.py", moved, GIVEN).secrets == veil.secrets
+    assert Placeholders.of("a.py", moved, GIVEN).secrets == placeholders.secrets
 
 
 @pytest.mark.parametrize("quoting_the_file", [False, True])
 def test_an_edit_on_a_line_with_secrets_keeps_them(quoting_the_file):
-    veil, shown = veiled()
+    placeholders, shown = hidden()
     old = (SOURCE.decode() if quoting_the_file else shown).splitlines()[0]
-    answer = veil.hidden_json({"old": old, "new": old.replace("==", "is")})
+    answer = placeholders.hidden_json({"old": old, "new": old.replace("==", "is")})
     assert BODY not in str(answer)
-    edit = find_replacement(document := Document.of(SOURCE), Replacement(**answer), (), veil.restore)
+    edit = find_replacement(document := Document.of(SOURCE), Replacement(**answer), (), placeholders.restore)
     assert splice(document, [edit]) == SOURCE.replace(b"x ==", b"x is")
 
 
 def test_what_stands_for_nothing_is_refused():
-    veil, shown = veiled()
-    own, foreign = PLACEHOLDER.findall(shown)[0], PLACEHOLDER.findall(veiled(path="b.py")[1])[0]
+    placeholders, shown = hidden()
+    own, foreign = PLACEHOLDER.findall(shown)[0], PLACEHOLDER.findall(hidden(path="b.py")[1])[0]
     for text in (foreign, own.lower(), own[:-1] + "'", MASK, "'[DEPLOY_TOKEN]'", "ghp_" + BODY[::-1]):
         with pytest.raises(Refusal):
-            veil.restore(text)
+            placeholders.restore(text)
     honest = "SECRET_ADDED = config[DEPLOY_TOKEN]; password = 'made-up-4-test'"
-    assert veil.restore(honest) == honest
-    assert veiled(b"SECRET_0123abcd = 1")[0].restore("SECRET_0123abcd = 2") == "SECRET_0123abcd = 2"
+    assert placeholders.restore(honest) == honest
+    assert hidden(b"SECRET_0123abcd = 1")[0].restore("SECRET_0123abcd = 2") == "SECRET_0123abcd = 2"
 
 
 def test_a_line_that_an_analyzer_flags_goes_with_its_strings():
-    veil, shown = veiled(b'if a:\n    login("me", "open-sesame")\n', flagged={2})
+    placeholders, shown = hidden(b'if a:\n    login("me", "open-sesame")\n', flagged={2})
     assert PLACEHOLDER.sub("#", shown) == "if a:\n    #\n"
-    assert "sesame" not in veil.hide("AssertionError: open-sesame")
+    assert "sesame" not in placeholders.hide("AssertionError: open-sesame")

@@ -1,7 +1,7 @@
 import pytest
 
-from sonarremedy.core import new_tests
 from sonarremedy.core.guards.testing import is_test_file
+from sonarremedy.core.proof import test_locations
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,6 @@ from sonarremedy.core.guards.testing import is_test_file
     ],
 )
 def test_a_new_test_goes_where_the_others_are(source, tracked, expected):
-    example = new_tests.nearest_test(source, new_tests.tests_among(tracked))
-    assert new_tests.new_test_path(source, example, tracked) == expected
+    example = test_locations.nearest_test(source, test_locations.tests_among(tracked))
+    assert test_locations.new_test_path(source, example, tracked) == expected
     assert is_test_file(expected)

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from sonarremedy.tools.queue.index import queue_project
+from sonarremedy.tools.store.index import queue_project
 from support import bug_team
 from support.project import cli
 from support.scenes import CHECK, SCENES, UNITTEST, usual_fleet

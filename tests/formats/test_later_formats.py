@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from sonarremedy.core.errors import UserError
-from sonarremedy.core.formats import LaterFormat, check_format
+from sonarremedy.core.model.versions import LaterFormat, check_format
 from support import bug_team
 from support.scenes import CHECK, UNITTEST
 

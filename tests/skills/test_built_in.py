@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 import sonarremedy.skills
-from sonarremedy.core.finding import KINDS, Finding
-from sonarremedy.core.rule import Rule
+from sonarremedy.core.model.finding import KINDS, Finding
+from sonarremedy.core.model.rule import Rule
 from sonarremedy.skills import Skills
 from sonarremedy.skills.skill import read_skill
 

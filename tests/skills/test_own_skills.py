@@ -1,7 +1,7 @@
 import pytest
 
 from sonarremedy.core.errors import UserError
-from sonarremedy.core.finding import Finding
+from sonarremedy.core.model.finding import Finding
 from sonarremedy.skills import Skills
 
 HEAD = "---\nname: house\ndescription: Our conventions.\n"

@@ -6,8 +6,9 @@ from textwrap import dedent
 import pytest
 
 from sonarremedy.core.errors import Refusal
-from sonarremedy.core.finding import Finding, Span
-from sonarremedy.core.guards import Change, check_guards, risks_of
+from sonarremedy.core.guards import FileEdit, check_guards, risks_of
+from sonarremedy.core.model.finding import Finding
+from sonarremedy.core.text.span import Span
 from sonarremedy.skills import Skills
 
 SKILLS = Skills()
@@ -20,7 +21,7 @@ def edit(path, finding, diff, **fields):
     before, after = ("".join(f"{line[2:]}\n" for line in lines if line[0] in side) for side in ("-|", "+|"))
     rule, _, message = finding.partition(" ")
     findings = tuple(Finding(rule, message, path, span) for span in _spans(before) or [None])
-    return Change(path, _body(before), _body(after), findings, tuple(map(SKILLS.rule, findings)), **fields)
+    return FileEdit(path, _body(before), _body(after), findings, tuple(map(SKILLS.rule, findings)), **fields)
 
 
 def _body(marked):

@@ -16,37 +16,37 @@ from .stored import SAMPLES
 REQUIRED = "required"
 """The one fact that may go, and that may not come."""
 RECORDS = {
-    "run": "core.run:Run",
-    "settings": "core.settings:Settings",
-    "finding": "core.entry:Entry",
-    "fix": "core.fix:Fix",
-    "reach": "core.records:FileReach",
-    "suite": "core.suite:Suite",
-    "lease": "core.records:Lease",
-    "answer": "core.run:Answer",
-    "spend": "core.run:Spend",
-    "pulse": "core.run:Pulse",
-    "dismissal": "core.records:Dismissal",
-    "flagged": "core.records:Flagged",
-    "delivery": "core.records:Delivery",
-    "lesson": "core.lesson:Lesson",
+    "run": "core.model.run:Run",
+    "settings": "core.model.settings:Settings",
+    "finding": "core.model.entry:Entry",
+    "fix": "core.model.fix:Fix",
+    "reach": "core.model.records:FileReach",
+    "suite": "core.proof.suite:Suite",
+    "lease": "core.model.records:Lease",
+    "answer": "core.model.run:Answer",
+    "spend": "core.model.run:Spend",
+    "pulse": "core.model.run:Heartbeat",
+    "dismissal": "core.model.records:Dismissal",
+    "flagged": "core.model.records:Flagged",
+    "delivery": "core.model.records:Delivery",
+    "lesson": "core.model.lesson:Lesson",
     "bug": "core.tasks.bug:Bug",
     "chain": "core.tasks.execution:Chain",
     "move": "core.tasks.trajectory:Move",
-    "member": "core.fleet:Member",
-    "allowance": "core.fleet:Allowance",
+    "member": "core.model.fleet:Member",
+    "allowance": "core.model.fleet:Allowance",
     "manifest entry": "tools.fleet.manifest:_Entry",
-    "archive": "tools.queue.archive:Archive",
-    "projects": "tools.projects:Projects",
-    "queues": "tools.queue.index:Queues",
-    "checks": "tools.checks_file:ChecksFile",
+    "archive": "tools.store.archive:Archive",
+    "projects": "tools.config.projects:Projects",
+    "queues": "tools.store.index:QueueIndex",
+    "checks": "tools.config.checks_file:ChecksFile",
     "rules": "core.exclusions.decisions:Decisions",
-    "setup": "app.operations.init:Record",
+    "setup": "app.operations.setup.init:Record",
     "hooks": "tools.git.push_gate:_Declared",
     "skill": "skills.skill:FrontMatter",
-    "fetched": "tools.findings.fetched:_Export",
-    "proposal": "core.proposal:BoundProposal",
-    "reply": "core.tasks.answers:Reply",
+    "fetched": "tools.reports.fetched:_Export",
+    "proposal": "core.model.proposal:BoundProposal",
+    "reply": "core.tasks.replies:RoleReply",
 }
 _ROOT = SAMPLES.parents[1]
 
@@ -123,10 +123,10 @@ def records():
     for name, kind in kinds.items():
         others = tuple(each.__name__ for each in kinds.values() if each is not kind)
         names.add_schema(name, TypeAdapter(kind).json_schema(), skip=others)
-    for form in _kinds_of(_found("core.tasks.answers:Form")):
+    for form in _kinds_of(_found("core.tasks.replies:Form")):
         if hasattr(form, "example"):
             names.add_schema(f"reply {form.__name__}", form.model_json_schema())
-    database = _found("tools.queue.database:Database")(None, schema=_found("tools.fleet.address:_SCHEMA"))
+    database = _found("tools.store.database:Database")(None, schema=_found("tools.fleet.address:_SCHEMA"))
     for (table,) in database.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
         for place, column, *_ in database.rows(f"PRAGMA table_info({table})"):
             names.note(f"table {table}.{column}", f"place {place}")
@@ -170,12 +170,12 @@ def _commands(names):
         for flag in action.option_strings:
             choices = (f"is {each}" for each in action.choices or ())
             names.note(f"cli sonar-remedy-mcp.{flag}", REQUIRED * action.required, *choices)
-    for status, code in _found("core.run:EXIT_CODES").items():
+    for status, code in _found("core.model.run:EXIT_CODES").items():
         names.note(f"exit {status}", str(code))
 
 
 def _routes(names):
-    fleet = _found("app.operations.fleet.places:Fleet").at(_found("tools.fleet.address:Address").find())
+    fleet = _found("app.operations.fleet.places:Fleet").at(_found("tools.fleet.address:FleetAddress").find())
     for kind, place in (("http", None), ("fleet http", fleet)):
         _described(names, kind, _found("app.web.server:application")(SimpleNamespace(place=place), None).openapi())
     for route in _found("app.web.routes.live:router").routes:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.core.syntax.probes import broken, instrument, parse_hits
+from sonarremedy.core.languages.probes import broken, instrument, parse_hits
 
 PROGRAMS = Path(__file__).parents[1] / "core" / "syntax" / "programs"
 

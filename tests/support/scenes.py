@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
-from sonarremedy.app.operations.place import Place
+from sonarremedy.app.operations.common.place import Place
 
 from . import bug_team, sonar_shop
 from .fleet import Fleet
@@ -60,7 +60,7 @@ def recovery(world, model):
 def outside_agent(world):
     """A job that is answered, and one that is not, also as an archive."""
     project = world.project.commit(parsers(2) | {"ruff.toml": RULES})
-    with mock.patch("sonarremedy.agents.outside.LEASE_SECONDS", 100 * 365 * 24 * 3600):
+    with mock.patch("sonarremedy.agents.recovery.leases.LEASE_SECONDS", 100 * 365 * 24 * 3600):
         jobs = project.recover("--review", "none", check=CHECK).json["jobs"]
     answer(next(job for job in jobs if job["path"] == "parser0.py"))
     world.facts["archive_sha256"] = project.json("state", "export", project.root / "state.json.gz")["checks_sha256"]

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from sonarremedy.core.errors import UserError
-from sonarremedy.tools.checks_file import Binding, draft, read_checks_file, text_of
+from sonarremedy.tools.config.checks_file import Binding, draft, read_checks_file, text_of
 from sonarremedy.tools.runners.commands import command_line
 from support.checks import approving, checks_file, script
 from support.project import CHECK

@@ -3,9 +3,9 @@ import time
 import pytest
 
 from sonarremedy.core.errors import UserError
-from sonarremedy.core.settings import Settings
-from sonarremedy.tools.hosting.github import GitHub, Location, Thread, locate
-from sonarremedy.tools.hosting.rest import Rest
+from sonarremedy.core.model.settings import Settings
+from sonarremedy.tools.hosts.github import GitHub, Location, Thread, locate
+from sonarremedy.tools.hosts.rest import Rest
 from support import github as stand_in
 
 ENTERPRISE = "https://git.example.com/api/v3"

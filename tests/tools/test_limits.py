@@ -2,16 +2,16 @@ import json
 
 import pytest
 
-from sonarremedy.app.operations.runs import source_key
+from sonarremedy.app.operations.recovery.runs import source_key
 from sonarremedy.core.errors import UserError
-from sonarremedy.core.settings import Settings
+from sonarremedy.core.model.settings import Settings
 from sonarremedy.prompts import own_template
 from sonarremedy.skills.skill import read_skill
-from sonarremedy.tools.config import read_config
-from sonarremedy.tools.findings.reports import parse_report
-from sonarremedy.tools.jsonfile import read_json
+from sonarremedy.tools.config.sources import read_config
+from sonarremedy.tools.files.json_file import read_json
+from sonarremedy.tools.files.text_file import read_limited, read_text
+from sonarremedy.tools.reports.reading import parse_report
 from sonarremedy.tools.sonar.properties import read_properties
-from sonarremedy.tools.textfile import read_limited, read_text
 from sonarremedy.tools.tracker.folder import content_of
 
 READERS = {

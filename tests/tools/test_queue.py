@@ -5,16 +5,16 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from sonarremedy.core.entry import Entry
 from sonarremedy.core.errors import UserError
-from sonarremedy.core.finding import Finding
-from sonarremedy.core.fix import Fix
-from sonarremedy.core.lesson import Lesson
-from sonarremedy.core.records import Dismissal
-from sonarremedy.core.run import Answer, Pulse, Run, Spend
-from sonarremedy.tools.fleet.address import Address
-from sonarremedy.tools.queue.lessons import Lessons
-from sonarremedy.tools.queue.store import Store, dismissals, run_named, runs, runs_holding
+from sonarremedy.core.model.entry import Entry
+from sonarremedy.core.model.finding import Finding
+from sonarremedy.core.model.fix import Fix
+from sonarremedy.core.model.lesson import Lesson
+from sonarremedy.core.model.records import Dismissal
+from sonarremedy.core.model.run import Answer, Heartbeat, Run, Spend
+from sonarremedy.tools.fleet.address import FleetAddress
+from sonarremedy.tools.store.lessons import Lessons
+from sonarremedy.tools.store.store import Store, dismissals, run_named, runs, runs_holding
 
 AWKWARD = "50% of '?' \\ é 😀"
 
@@ -22,7 +22,7 @@ AWKWARD = "50% of '?' \\ é 😀"
 @pytest.fixture
 def connect(database_url):
     with ExitStack() as stack:
-        yield lambda: stack.enter_context(closing(Address.find(database_url).open(create=True)))
+        yield lambda: stack.enter_context(closing(FleetAddress.find(database_url).open(create=True)))
 
 
 def store_of(database, run="aaaaaa0001"):
@@ -58,9 +58,9 @@ def test_all_that_one_connection_stores_another_reads_whole(connect):
     assert (event.at, other.refusals()) == (2.25, {"checks": 1}) and event.text.startswith(AWKWARD)
     assert (runs_holding(database, "x1"), runs_holding(database, "%")) == ({store.run.id}, set())
 
-    assert not store.beat(Pulse(1, {}), first=True)
+    assert not store.beat(Heartbeat(1, {}), first=True)
     other.ask_to_stop()
-    assert store.beat(Pulse(2, {}))
+    assert store.beat(Heartbeat(2, {}))
     other.delete_run()
     assert (runs(store.database), store.entries(), store.fixes()) == ([], [], [])
 
@@ -103,7 +103,7 @@ def test_processes_that_start_together_make_the_tables_once(database_url):
     formats = []
 
     def start():
-        with closing(Address.find(database_url).open(create=True)) as database:
+        with closing(FleetAddress.find(database_url).open(create=True)) as database:
             formats.append(database.rows("SELECT version FROM format"))
 
     threads = [threading.Thread(target=start) for _ in range(6)]

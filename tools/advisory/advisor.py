@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ...core.secrecy import without_secret_lines
+from ...core.secrets.detection import without_secret_lines
 from ..runners.environment import Secrets
 
 CALLS = 20

@@ -1,7 +1,7 @@
 """The three scores. Each is the probability of a yes, or None when no question was put."""
 
-from ...core.secrecy import excuses_secret
-from ..findings.traits import classify
+from ...core.secrets.detection import excuses_secret
+from ..reports.severity import classify
 from .advisor import Advisor, Score
 
 

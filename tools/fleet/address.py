@@ -11,10 +11,10 @@ from filelock import FileLock
 from platformdirs import user_state_path
 
 from ...core.errors import Unknown, UsageError, UserError
-from ...core.fix import short_id
-from ..private import make_folder
-from ..queue.database import SCHEMA, Database
+from ...core.model.fix import short_id
+from ..files.private import make_folder
 from ..runners.commands import command_line
+from ..store.database import SCHEMA, Database
 
 URL_VARIABLE = "SONARREMEDY_DATABASE_URL"
 FILE_NAME = "fleet.sqlite3"
@@ -50,7 +50,7 @@ def require_extra(module: str) -> None:
 
 
 @dataclass(frozen=True)
-class Address:
+class FleetAddress:
     file: Path | None = None
     url: str = ""
     """Of Postgres. It may hold a password, so it is never shown."""
@@ -58,7 +58,7 @@ class Address:
     """What a later command needs, to find the same fleet."""
 
     @classmethod
-    def find(cls, url: str | None = None, state: Path | None = None) -> "Address":
+    def find(cls, url: str | None = None, state: Path | None = None) -> "FleetAddress":
         if url and state:
             raise UsageError("--database-url and --state each say where the fleet is kept. Give one of them.")
         if state:
@@ -103,7 +103,7 @@ class Address:
     def open(self, client: str = "sonarremedy", create: bool = False) -> Database:
         if not self.file:
             require_extra("psycopg")
-            from ..queue.postgres import Postgres
+            from ..store.postgres import Postgres
 
             database = Postgres(self.url, client, self.shown)
             if database.prepare(_SCHEMA, create):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from ..queue.database import Database
+from ..store.database import Database
 
 _BEATS_A_LEASE = 6
 

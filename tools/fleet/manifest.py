@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal, TypeVar, cast
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
 
 from ...core.errors import UserError
-from ...core.fleet import Order, PullTerms
-from ...core.project import is_remote, objection
-from ...core.settings import OF_THE_SANDBOX, Amount, Count, Seconds, Settings, first_problem
-from ..config import SETTING_KEYS, read_config
+from ...core.model.fleet import Order, PullTerms
+from ...core.model.project import is_remote, objection
+from ...core.model.settings import OF_THE_SANDBOX, Amount, Count, Seconds, Settings, first_problem
+from ..config.sources import SETTING_KEYS, read_config
 from .reports import digest_of_report
 
 _LARGEST = 16 * 2**20
@@ -129,7 +129,7 @@ def _valid(kind: type[_Table], table: dict[str, Any], where: str) -> _Table:
         key, complaint = first_problem(error)
         if error.errors()[0]["type"] == "string_pattern_mismatch":
             complaint = "cannot start with a hyphen or hold a control character"
-        raise UserError(f"`{key}` of {where}: {complaint}. Mend it.") from None
+        raise UserError(f"`{key}` of {where}: {complaint}. Fix it.") from None
 
 
 def _check_keys(table: dict[str, Any], where: str) -> None:
@@ -161,7 +161,7 @@ def _order(table: dict[str, Any], home: Path, where: str, reports: dict[str, Pat
     for key, path in (*in_clone, *(("export", name) for name in settings.export if name not in beside)):
         if (parsed := PureWindowsPath(path)).anchor or ".." in parsed.parts or path.startswith("~"):
             also = "no file here, and " * (key == "export")
-            raise UserError(f"`{key}` of {where} is {also}no path inside the repository. Mend it.")
+            raise UserError(f"`{key}` of {where} is {also}no path inside the repository. Fix it.")
     if not is_remote(entry.url) and _STARTS_WITH_A_HOST.match(entry.url) and not (home / entry.url).exists():
         raise UserError(f"`url` of {where} is no URL, and no folder here. Start it with https://, or the like.")
     folder = PurePosixPath(entry.folder.replace("\\", "/")).as_posix()

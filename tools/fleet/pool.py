@@ -7,11 +7,11 @@ from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
-from ...core.fleet import Allowance
-from ..model.budget import LONGEST_ANSWER, BudgetSpent, Price, caps_set, room_for_answer
-from ..model.client import ModelUnusable
-from ..queue.database import Database
-from .allowance import changing_allowance, held
+from ...core.model.fleet import Allowance
+from ..llm.budget import LONGEST_ANSWER, BudgetSpent, Price, caps_set, room_for_answer
+from ..llm.client import ModelUnusable
+from ..store.database import Database
+from .budget import changing_allowance, held
 
 _FOR_OTHERS_SECONDS = 0.2
 _BOOKS_AHEAD_SECONDS = 1

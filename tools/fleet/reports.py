@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 from pathlib import Path
 
 from ...core.errors import UserError
-from ..queue.database import Database
+from ..store.database import Database
 
 _LARGEST = 256 * 2**20
 

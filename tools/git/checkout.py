@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import UserError
-from ...core.ids import is_commit_id
+from ...core.model.ids import is_commit_id
 from .command import Git, complaint
 
 

@@ -14,48 +14,48 @@ LINK, SUBMODULE, EXECUTABLE = "120000", "160000", "100755"
 _PLAIN_INDEX = {"core.sparseCheckout": "false", "core.splitIndex": "false", "index.sparse": "false"}
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     blob: str
 
 
 class Indexed(NamedTuple):
-    entry: Entry | None
+    entry: TreeEntry | None
     """None while it has a conflict."""
     assume_unchanged: bool
     skip_worktree: bool
 
 
-class File(NamedTuple):
+class DiskFile(NamedTuple):
     content: bytes
     """Of a link, its target."""
     link: bool
 
 
-def committed(git: Git, commit: str) -> dict[str, Entry]:
+def committed(git: Git, commit: str) -> dict[str, TreeEntry]:
     items = (item.partition("\t") for item in git.paths("ls-tree", "-r", "-z", "--full-tree", commit))
-    return {path: Entry(*head.split()[::2]) for head, _, path in items}
+    return {path: TreeEntry(*head.split()[::2]) for head, _, path in items}
 
 
 def indexed(git: Git) -> dict[str, Indexed]:
     found: dict[str, Indexed] = {}
     for head, _, path in (item.partition("\t") for item in git.paths("ls-files", "--stage", "-v", "-z")):
         tag, mode, blob, stage = head.split()
-        found[path] = Indexed(Entry(mode, blob) if stage == "0" else None, tag.islower(), tag in "Ss")
+        found[path] = Indexed(TreeEntry(mode, blob) if stage == "0" else None, tag.islower(), tag in "Ss")
     return found
 
 
-def on_disk(root: Path, path: str) -> File | None:
+def on_disk(root: Path, path: str) -> DiskFile | None:
     """None unless a file or a link is there. A link on the way to it is not followed."""
     file = root / path
     if any((root / folder).is_symlink() for folder in folders_of(path)) or not os.path.lexists(file):
         return None
     if file.is_symlink():
-        return File(os.fsencode(os.readlink(file)), True)
-    return File(file.read_bytes(), False) if stat.S_ISREG(file.stat().st_mode) else None
+        return DiskFile(os.fsencode(os.readlink(file)), True)
+    return DiskFile(file.read_bytes(), False) if stat.S_ISREG(file.stat().st_mode) else None
 
 
-def checked_out(git: Git, commit: str, paths: Collection[str]) -> dict[str, File | None]:
+def checked_out(git: Git, commit: str, paths: Collection[str]) -> dict[str, DiskFile | None]:
     """The files as git would write them here, with line endings and filters applied."""
     if not paths:
         return {}
@@ -67,7 +67,7 @@ def checked_out(git: Git, commit: str, paths: Collection[str]) -> dict[str, File
         return {path: on_disk(files, path) for path in paths}
 
 
-def edited(git: Git, commit: str, files: Mapping[str, File | None]) -> set[str]:
+def edited(git: Git, commit: str, files: Mapping[str, DiskFile | None]) -> set[str]:
     """Those that hold what the commit does not. Git's own answer trusts flags, times and filters that drop text."""
     entries = committed(git, commit)
     found = {path for path, file in files.items() if (file is None) != (path not in entries)}
@@ -88,12 +88,12 @@ def hidden_edits(git: Git, commit: str) -> set[str]:
     return edited(git, commit, {path: file for path in flagged if (file := on_disk(git.folder, path))})
 
 
-def is_blob(content: bytes, entry: Entry) -> bool:
+def is_blob(content: bytes, entry: TreeEntry) -> bool:
     kind = "sha1" if len(entry.blob) == 40 else "sha256"
     return hashlib.new(kind, b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest() == entry.blob
 
 
-def gained_crlf(file: File, entry: Entry) -> bool:
+def gained_crlf(file: DiskFile, entry: TreeEntry) -> bool:
     return b"\r\n" in file.content and is_blob(file.content.replace(b"\r\n", b"\n"), entry)
 
 

@@ -10,16 +10,16 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ...core.errors import UserError
-from ...core.wording import count
+from ...core.text.wording import count
 from . import journal
+from .atomic_replace import is_no_folder, leaves, prune, remove_draft, swap
 from .checkout import Checkout
-from .committing import Steps, commit_as_user
 from .entries import (
     EXECUTABLE,
     SUBMODULE,
-    Entry,
-    File,
+    DiskFile,
     Indexed,
+    TreeEntry,
     checked_out,
     committed,
     edited,
@@ -29,8 +29,8 @@ from .entries import (
     listed,
     on_disk,
 )
-from .journal import Change
-from .swapping import is_no_folder, leaves, prune, remove_draft, swap
+from .journal import PlannedWrite
+from .user_commits import Steps, commit_as_user
 
 _UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply")
 _REFS_UNDER_WAY = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
@@ -88,7 +88,7 @@ class Landing:
         except OSError as error:
             raise UserError(
                 f"Nothing was landed, since {error.filename2 or error.filename or 'a file'} could not be written: "
-                f"{error.strerror}. Mend that, then run this again."
+                f"{error.strerror}. Fix that, then run this again."
             ) from None
 
     def _require_ready(self, base: str, branch: str | None) -> None:
@@ -106,7 +106,7 @@ class Landing:
                 "If no git command is running, delete that file. Then run this again."
             )
 
-    def _holding_work(self, head: str, files: Mapping[str, File | None], index: Mapping[str, Indexed]) -> set[str]:
+    def _holding_work(self, head: str, files: Mapping[str, DiskFile | None], index: Mapping[str, Indexed]) -> set[str]:
         entries, root = committed(self._git, head), self._root
         staged = {path: index[path].entry or "conflict" for path in files if path in index}
         found = {path for path in files if staged.get(path) != entries.get(path)}
@@ -145,7 +145,7 @@ class Landing:
                 self._undo()
                 raise
 
-    def _plan(self, base: str, tip: str) -> list[Change]:
+    def _plan(self, base: str, tip: str) -> list[PlannedWrite]:
         """Deletions come first, since a new file may take a folder's place."""
         before, after, index = committed(self._git, base), committed(self._git, tip), indexed(self._git)
         paths = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
@@ -158,10 +158,10 @@ class Landing:
             for path in sorted(paths, key=lambda path: path in after)
         ]
 
-    def _set_index(self, entries: Mapping[Change, Entry | None], head: str) -> None:
+    def _set_index(self, entries: Mapping[PlannedWrite, TreeEntry | None], head: str) -> None:
         """Each path keeps its flags."""
         self._require_free_index()
-        gone = Entry("0", "0" * len(head))
+        gone = TreeEntry("0", "0" * len(head))
         lines = (f"{' '.join(entry or gone)}\t{each.path}" for each, entry in entries.items())
         self._git.run("update-index", "-z", "--index-info", feed=listed(lines))
         had = {each.path: each.index for each, entry in entries.items() if entry and each.index}
@@ -210,8 +210,8 @@ def _index_only(root: Path, path: str, index: Indexed | None) -> bool:
 
 
 def _change(
-    root: Path, path: str, index: Indexed | None, entry: Entry | None, old: File | None, new: File | None
-) -> Change:
+    root: Path, path: str, index: Indexed | None, entry: TreeEntry | None, old: DiskFile | None, new: DiskFile | None
+) -> PlannedWrite:
     """A file keeps its permissions, and the line endings that git lets it have."""
     was = index.entry if index else None
     before = after = stat.S_IMODE((root / path).stat().st_mode) if old and not old.link else None
@@ -220,4 +220,4 @@ def _change(
     if old and new and was and gained_crlf(old, was) and b"\r" not in new.content:
         new = new._replace(content=new.content.replace(b"\n", b"\r\n"))
     absent = tuple(folder for folder in folders_of(path) if not (root / folder).is_dir())
-    return Change(path, index, entry, old, new, before, after, absent)
+    return PlannedWrite(path, index, entry, old, new, before, after, absent)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...core.messages import RUN_TRAILER
+from ...core.model.commit_messages import RUN_TRAILER
 from .checkout import Checkout
 from .command import Git, complaint
 from .commits import AUTHOR_EMAIL

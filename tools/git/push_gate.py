@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ...core.errors import UserError
-from ...core.formats import without_format
-from ...core.settings import first_problem
-from ..textfile import read_text, replace_text
+from ...core.model.settings import first_problem
+from ...core.model.versions import without_format
+from ..files.text_file import read_text, replace_text
 from .checkout import Checkout
 
 DECLARATION = ".sonarremedy-hooks.json"

@@ -5,8 +5,8 @@ from base64 import b64encode
 from subprocess import CompletedProcess
 
 from ...core.errors import UserError
-from ...core.project import without_user
-from ...core.wording import one_line
+from ...core.model.project import without_user
+from ...core.text.wording import one_line
 from .checkout import Checkout
 from .command import Git, GitError
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from io import BytesIO
 from typing import NamedTuple
 
-from ..findings.placing import Unreadable
 from .command import Git, GitError, git_environment
 
 LARGEST_SOURCE = 5 * 2**20
@@ -86,3 +85,7 @@ class Revision:
             with self._reader as reader:
                 reader.kill()
             self._reader = None
+
+
+class Unreadable(Exception):
+    """Why a tracked file cannot be worked on."""

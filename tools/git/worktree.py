@@ -14,9 +14,9 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 from ...core.errors import Blocked, UserError
 from ..runners.environment import OWNER
 from .checkout import Checkout
+from .clone_setup import clone_of, match_checkout
 from .command import Git, GitError
 from .commits import Commit, write_commits
-from .furnishing import clone_of, furnish
 
 _PLAIN_NAME = re.compile(r"\w[\w .+@-]{0,150}(?<![ .])")
 
@@ -35,7 +35,7 @@ class Worktree:
         self._litter_allowed: set[str] = set()
 
     def open(self, commit: str) -> None:
-        """Makes the clone, or mends what a killed run left of it."""
+        """Makes the clone, or repairs what a killed run left of it."""
         for lock in [*(self.path / ".git").glob("*.lock"), *(self.path / ".git/refs").rglob("*.lock")]:
             lock.unlink()
         if self.marker("cloned").is_file():
@@ -48,9 +48,9 @@ class Worktree:
         self.move_to(commit)
         self.marker("cloned").touch()
 
-    def furnish(self) -> list[str]:
+    def match_checkout(self) -> list[str]:
         """Names the submodules that stay empty."""
-        return furnish(self._checkout.git, self.git)
+        return match_checkout(self._checkout.git, self.git)
 
     def marker(self, name: str) -> Path:
         """A file for the run's own use, which goes when the clone does."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from urllib.parse import quote
 
-from ...core.masking import Known, masked
+from ...core.secrets.masking import Known, masked
 
 OWNER = "SONAR_REMEDY_WORKTREE"
 """Marks every process that works for a run, so that the orphans of a killed one can be found."""

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...core.check import Check
 from ...core.errors import Blocked, UserError
+from ...core.model.check import Check
 from .commands import Command, find_program, parse_command
 
 Executables = dict[str, tuple[str, ...]]

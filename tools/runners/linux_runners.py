@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import IO
 
 from ...core.errors import UserError
+from .allowed_paths import View, view_of, with_stand_in_home
 from .environment import OWNER
+from .git_config_guard import sealed
 from .run import Finished, run_process
 from .runner import Launch
-from .sealing import sealed
-from .view import View, view_of, with_stand_in_home
 
 _START = "import sys; sys.path.append(sys.argv.pop()); from linux.launch import main; main()"
 _DEVICES = tuple(f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom", "tty"))

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ...core.errors import UserError
-from ...core.suite import Result, Results
+from ...core.proof.suite import Result, Results
 from .environment import Secrets
 
 LARGEST_REPORT = 256 * 2**20

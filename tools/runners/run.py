@@ -17,7 +17,7 @@ from typing import IO
 import psutil
 
 from ...core.errors import UserError
-from ...core.masking import without_cut_word
+from ...core.secrets.masking import without_cut_word
 from .environment import OWNER
 
 _KEPT_BYTES = 256 * 1024

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...core.errors import UsageError, UserError
-from ...core.settings import Settings
+from ...core.model.settings import Settings
 from .choice import UNCONFINED, best_runner
 from .commands import command_line
 from .runner import Access, Runner

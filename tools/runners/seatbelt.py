@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from .allowed_paths import view_of, with_stand_in_home
 from .run import Finished, run_process
 from .runner import Launch
-from .view import view_of, with_stand_in_home
 
 _PROGRAM = "/usr/bin/sandbox-exec"
 _START = """(version 1)

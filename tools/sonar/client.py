@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Self
 
 from ...core.errors import UserError
-from ...core.finding import KINDS, Kind
-from ..findings.fields import SAVE_AGAIN, Malformed, text
-from ..findings.reported import Report, Reported
-from ..findings.sonar_issue import is_open
+from ...core.model.finding import KINDS, Kind
+from ..reports.fields import SAVE_AGAIN, Malformed, text
+from ..reports.reported import ParsedReport, ReportedFinding
+from ..reports.sonar_issue import is_open
 from . import scratch
 from .address import Address
 from .connection import Connection
-from .debt import Block, coverage_findings, duplicate_blocks, duplication_findings
-from .gate import Gate, read_gate
-from .issues import Fate, Silenced, fates_of, read_found, search_hotspots, silenced_in
+from .debt import DuplicatedBlock, coverage_findings, duplicate_blocks, duplication_findings
+from .gate import QualityGate, read_gate
+from .issues import Resolution, Silenced, line_statuses, read_found, search_hotspots, silenced_in
 from .measures import Unread, list_files, project_measures, unread_files
 from .projects import Analysis, analysed_requests, analyses, latest_analysis, require_analysis
-from .rules import Rules
+from .rules import RuleDescriptions
 from .search import Search
-from .server import Permissions, Server, describe_server, permissions_on
+from .server import Server, TokenPermissions, describe_server, permissions_on
 from .target import Target
-from .tasks import Task, wait_for
+from .tasks import AnalysisTask, wait_for
 
 __all__ = ["Address", "Fetched", "Sonar", "Target"]
 
@@ -33,7 +33,7 @@ _FETCHES = 3
 
 @dataclass(frozen=True)
 class Fetched:
-    findings: list[Reported]
+    findings: list[ReportedFinding]
     notes: list[str]
     """One-line warnings, any shortfall among them."""
     complete: bool
@@ -53,7 +53,7 @@ class Sonar:
     ) -> None:
         """`cache` is a folder for rule text. `say` hears of each wait before a retry."""
         self._connection = Connection(address, say, sleep)
-        self._rules = Rules(self._connection, cache)
+        self._rules = RuleDescriptions(self._connection, cache)
         self._server: Server | None = None
 
     def __enter__(self) -> Self:
@@ -70,7 +70,7 @@ class Sonar:
             self._server = self._server or describe_server(self._connection)
             return self._server
 
-    def permissions(self, project: str) -> Permissions:
+    def permissions(self, project: str) -> TokenPermissions:
         with self._asking() as sonar:
             return permissions_on(sonar, project)
 
@@ -88,11 +88,13 @@ class Sonar:
         with self._asking() as sonar:
             return analysed_requests(sonar, project)
 
-    def ever_raised(self, target: Target) -> Report:
+    def ever_raised(self, target: Target) -> ParsedReport:
         """Every issue that Sonar still keeps, whatever its status."""
         with self._asking(target) as sonar:
             search = Search(sonar, target, "issues").run()
-            return Report([finding for _, finding in read_found(search)], notes=[*filter(None, [search.shortfall])])
+            return ParsedReport(
+                [finding for _, finding in read_found(search)], notes=[*filter(None, [search.shortfall])]
+            )
 
     def findings(self, target: Target, kinds: Collection[Kind] = KINDS, explain: bool = True) -> Fetched:
         """The open findings of one analysis. Coverage and duplication take a request or two for each such file."""
@@ -114,10 +116,10 @@ class Sonar:
                 raise UserError(f"Sonar did not list every accepted finding of {target}. Run this again.")
             return [*silenced_in(issues, hotspots=False), *silenced_in(hotspots, hotspots=True)]
 
-    def fates(self, target: Target, keys: Iterable[str]) -> dict[str, Fate]:
+    def resolutions(self, target: Target, keys: Iterable[str]) -> dict[str, Resolution]:
         """What became of issues, by their keys in this target. Only "fixed" confirms a fix."""
         with self._asking(target) as sonar:
-            return fates_of(sonar, target, keys)
+            return line_statuses(sonar, target, keys)
 
     def unread(self, target: Target, paths: Iterable[str]) -> dict[str, Unread]:
         """Those of the files that the latest analysis did not parse, and so confirms nothing about."""
@@ -133,7 +135,7 @@ class Sonar:
         with self._asking(target) as sonar:
             return {path: file.measures for path, file in list_files(sonar, target, metrics).items()}
 
-    def duplicates(self, target: Target, path: str) -> list[tuple[Block, ...]]:
+    def duplicates(self, target: Target, path: str) -> list[tuple[DuplicatedBlock, ...]]:
         """Each group of equal blocks that the file has a part in."""
         with self._asking(target) as sonar:
             return duplicate_blocks(sonar, target, path)
@@ -142,11 +144,11 @@ class Sonar:
         with self._asking():
             return self._rules.explanation(rule, context)
 
-    def gate(self, target: Target) -> Gate:
+    def gate(self, target: Target) -> QualityGate:
         with self._asking(target) as sonar:
             return read_gate(sonar, target)
 
-    def wait(self, task: Task, target: Target, timeout: float = 1800) -> Analysis:
+    def wait(self, task: AnalysisTask, target: Target, timeout: float = 1800) -> Analysis:
         """The analysis that the task made. It is an error if that is not the target's latest."""
         with self._asking() as sonar:
             return wait_for(sonar, task, target, timeout)
@@ -180,7 +182,7 @@ class Sonar:
         ]
         shortfalls = [search.shortfall for search, _ in searches if search.shortfall]
         reports = [
-            Report([finding for _, finding in found], notes=shortfalls + self._explain(found if explain else []))
+            ParsedReport([finding for _, finding in found], notes=shortfalls + self._explain(found if explain else []))
         ]
         if "coverage" in kinds:
             reports.append(coverage_findings(sonar, target))
@@ -189,7 +191,7 @@ class Sonar:
         findings = [finding for report in reports for finding in report.findings]
         return Fetched(findings, [note for report in reports for note in report.notes], not shortfalls, analysis)
 
-    def _explain(self, found: list[tuple[str, Reported]]) -> list[str]:
+    def _explain(self, found: list[tuple[str, ReportedFinding]]) -> list[str]:
         """A failed look-up loses no finding, and is not repeated for every other rule."""
         try:
             for context, finding in found:

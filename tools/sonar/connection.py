@@ -9,9 +9,9 @@ from itertools import count
 
 import httpx
 
-from ...core.errors import Refused, UsageError, UserError
-from ...core.wording import one_line
-from ..findings.fields import Json, as_object, child, children, entries, number
+from ...core.errors import HttpError, UsageError, UserError
+from ...core.text.wording import one_line
+from ..reports.fields import Json, as_object, child, children, entries, number
 from .address import Address, base_url, trust
 from .retries import is_certificate_error, retrying
 
@@ -64,7 +64,7 @@ class Connection:
     def version(self) -> str:
         try:
             answer = self._send("GET", "server/version", {}, bearer=self._is_cloud_host).text.strip()
-        except Refused as error:
+        except HttpError as error:
             if error.status != 404:
                 raise
             answer = ""
@@ -87,7 +87,7 @@ class Connection:
         """None for a 404, or for another status in `absent`."""
         try:
             return self.get(endpoint, **params)
-        except Refused as error:
+        except HttpError as error:
             if error.status in (404, *absent):
                 return None
             raise
@@ -99,7 +99,7 @@ class Connection:
         """Asks without downloading the answer."""
         try:
             self._send("GET", endpoint, params, self.is_cloud, stream=True).close()
-        except Refused as error:
+        except HttpError as error:
             if error.status not in (403, 404):
                 raise
             return error.status == 404
@@ -149,7 +149,7 @@ class Connection:
             raise self._unreachable(error) from None
         self._has_answered = True
         if not response.is_success:
-            raise Refused(self._refusal(endpoint, response), response.status_code)
+            raise HttpError(self._refusal(endpoint, response), response.status_code)
         return response
 
     def _unreachable(self, error: httpx.HTTPError) -> UserError:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from ...core.finding import Kind
-from ...core.wording import count
-from ..findings.fields import Json, child, children, number, text
-from ..findings.reported import Region, Report, Reported
-from ..findings.sonar_issue import TOOL
+from ...core.model.finding import Kind
+from ...core.text.wording import count
+from ..reports.fields import Json, child, children, number, text
+from ..reports.reported import ParsedReport, Region, ReportedFinding
+from ..reports.sonar_issue import TOOL
 from .connection import Connection
 from .measures import code_of, line_hash, list_files, source_lines
 from .target import Target
@@ -21,16 +21,16 @@ _Measures = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Block:
+class DuplicatedBlock:
     path: str
     line: int
     end_line: int
 
 
-def coverage_findings(sonar: Connection, target: Target) -> Report:
+def coverage_findings(sonar: Connection, target: Target) -> ParsedReport:
     files = _measured(sonar, target, "uncovered_lines", "uncovered_conditions", "lines_to_cover")
 
-    def finding(path: str, measures: _Measures) -> Reported:
+    def finding(path: str, measures: _Measures) -> ReportedFinding:
         lines = source_lines(sonar, target, path) or []
         missed = [line for line in lines if _is_missed(line) and (line.get("isNew") or not target.only_new)]
         message = f"Tests miss {measures['uncovered_lines']:,.0f} of {count(int(measures['lines_to_cover']), 'line')}"
@@ -46,8 +46,8 @@ def coverage_findings(sonar: Connection, target: Target) -> Report:
     return report
 
 
-def duplication_findings(sonar: Connection, target: Target) -> Report:
-    def finding(path: str, measures: _Measures) -> Reported:
+def duplication_findings(sonar: Connection, target: Target) -> ParsedReport:
+    def finding(path: str, measures: _Measures) -> ReportedFinding:
         blocks = list(dict.fromkeys(block for group in duplicate_blocks(sonar, target, path) for block in group))
         regions = sorted(Region(block.line, block.end_line) for block in blocks if block.path == path)
         copies = [f"{block.path}:{block.line}-{block.end_line}" for block in blocks if block.path != path]
@@ -63,18 +63,18 @@ def duplication_findings(sonar: Connection, target: Target) -> Report:
     return _report({path: file for path, file in files.items() if file["duplicated_lines"]}, finding)
 
 
-def duplicate_blocks(sonar: Connection, target: Target, path: str) -> list[tuple[Block, ...]]:
+def duplicate_blocks(sonar: Connection, target: Target, path: str) -> list[tuple[DuplicatedBlock, ...]]:
     """Groups of equal blocks. Those in removed files and in other projects are left out."""
     answer = sonar.get_if_there("duplications/show", 403, key=target.file_key(path), **target.params) or {}
     prefix = target.file_key("")
-    groups: list[tuple[Block, ...]] = []
+    groups: list[tuple[DuplicatedBlock, ...]] = []
     for duplication in children(answer, "duplications"):
-        group: list[Block] = []
+        group: list[DuplicatedBlock] = []
         for block in children(duplication, "blocks"):
             file = child(child(answer, "files"), text(block, "_ref"))
             key, line = text(file, "key"), number(block, "from") or 1
             if key.startswith(prefix) and text(file, "project") in (target.project, ""):
-                group.append(Block(key.removeprefix(prefix), line, line + (number(block, "size") or 1) - 1))
+                group.append(DuplicatedBlock(key.removeprefix(prefix), line, line + (number(block, "size") or 1) - 1))
         groups.append(tuple(group))
     return groups
 
@@ -90,10 +90,10 @@ def _measured(sonar: Connection, target: Target, *metrics: str) -> dict[str, _Me
     }
 
 
-def _report(files: dict[str, _Measures], finding: Callable[[str, _Measures], Reported]) -> Report:
+def _report(files: dict[str, _Measures], finding: Callable[[str, _Measures], ReportedFinding]) -> ParsedReport:
     pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE)
     try:
-        report = Report(list(pool.map(finding, files, files.values())))
+        report = ParsedReport(list(pool.map(finding, files, files.values())))
     finally:
         pool.shutdown(cancel_futures=True)
     if vague := [found for found in report.findings if found.where is None]:
@@ -118,10 +118,10 @@ def _runs(lines: Iterable[int]) -> list[Region]:
 
 def _finding(
     target: Target, kind: Kind, rule: str, message: str, path: str, regions: list[Region], lines: list[Json]
-) -> Reported:
+) -> ReportedFinding:
     where = regions[0] if regions else None
     first = next((code_of(line) for line in lines if where and number(line, "line") == where.line), "")
-    return Reported(
+    return ReportedFinding(
         rule,
         message,
         path,

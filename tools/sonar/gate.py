@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from ..findings.fields import Json, child, children, text
+from ..reports.fields import Json, child, children, text
 from .connection import Connection
 from .measures import as_number
 from .target import Target
 
 
 @dataclass(frozen=True)
-class Condition:
+class ReportedCondition:
     metric: str
     comparator: str
     """It fails when the value is greater than ("GT") or less than ("LT") the threshold."""
@@ -20,11 +20,11 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Gate:
+class QualityGate:
     name: str
     status: str
     """One of "OK", "WARN", "ERROR" and "NONE"."""
-    conditions: tuple[Condition, ...]
+    conditions: tuple[ReportedCondition, ...]
     small_change: bool
     """Sonar waived the conditions on coverage and duplication, since few lines are new."""
 
@@ -34,10 +34,10 @@ def assigned_gate(sonar: Connection, project: str) -> Json:
     return child(answer or {}, "qualityGate")
 
 
-def read_gate(sonar: Connection, target: Target) -> Gate:
+def read_gate(sonar: Connection, target: Target) -> QualityGate:
     state = child(sonar.get("qualitygates/project_status", projectKey=target.project, **target.params), "projectStatus")
     conditions = {
-        text(entry, "metricKey"): Condition(
+        text(entry, "metricKey"): ReportedCondition(
             text(entry, "metricKey"),
             text(entry, "comparator"),
             as_number(entry.get("errorThreshold")),
@@ -50,5 +50,5 @@ def read_gate(sonar: Connection, target: Target) -> Gate:
     definition = name and sonar.get_if_there("qualitygates/show", 403, name=name, organization=sonar.organization)
     for entry in children(definition or {}, "conditions"):
         metric = text(entry, "metric")
-        conditions.setdefault(metric, Condition(metric, text(entry, "op"), as_number(entry.get("error"))))
-    return Gate(name, text(state, "status"), tuple(conditions.values()), state.get("ignoredConditions") is True)
+        conditions.setdefault(metric, ReportedCondition(metric, text(entry, "op"), as_number(entry.get("error"))))
+    return QualityGate(name, text(state, "status"), tuple(conditions.values()), state.get("ignoredConditions") is True)

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...core.errors import Refused
-from ..findings.fields import Json, number, text
-from ..findings.reported import Region, Reported
-from ..findings.sonar_issue import is_open, read_issue
+from ...core.errors import HttpError
+from ..reports.fields import Json, number, text
+from ..reports.reported import Region, ReportedFinding
+from ..reports.sonar_issue import is_open, read_issue
 from .connection import Connection
 from .measures import Unread, code_of, line_hash, source_lines, unread_files
 from .search import Search, joined
 from .target import Target
 
 Decision = Literal["accepted", "false_positive", "marked_fixed", "reviewed", "sandboxed"]
-Fate = Literal["open", "fixed", "suppressed", "rule_removed", "unknown"] | Decision | Unread
+Resolution = Literal["open", "fixed", "suppressed", "rule_removed", "unknown"] | Decision | Unread
 _DECISIONS: dict[str, Decision] = {
     "IN_SANDBOX": "sandboxed",
     "REVIEWED": "reviewed",
@@ -31,7 +31,7 @@ _COMMENT = re.compile(r"#|//|/\*|<!--|--|'|\{/\*")
 
 @dataclass(frozen=True)
 class Silenced:
-    finding: Reported
+    finding: ReportedFinding
     decision: Decision
 
 
@@ -39,13 +39,13 @@ def search_hotspots(sonar: Connection, target: Target, status: str) -> Search:
     search = Search(sonar, target, "hotspots")
     try:
         return search.run(status=status)
-    except Refused as error:
+    except HttpError as error:
         if error.status not in (404, 410):  # Sonar is turning hotspots into issues, and removing this endpoint.
             raise
         return search
 
 
-def read_found(search: Search, hotspots: bool = False) -> list[tuple[Json, Reported]]:
+def read_found(search: Search, hotspots: bool = False) -> list[tuple[Json, ReportedFinding]]:
     paths = {key: text(component, "path") for key, component in search.components.items()}
     return [(entry, read_issue(entry, paths, hotspots)) for entry in search.found.values()]
 
@@ -55,23 +55,25 @@ def silenced_in(search: Search, hotspots: bool) -> list[Silenced]:
     return [Silenced(finding, decision) for entry, finding in found if (decision := _decision(entry))]
 
 
-def fates_of(sonar: Connection, target: Target, keys: Iterable[str]) -> dict[str, Fate]:
-    fates: dict[str, Fate] = dict.fromkeys(keys, "unknown")
+def line_statuses(sonar: Connection, target: Target, keys: Iterable[str]) -> dict[str, Resolution]:
+    resolutions: dict[str, Resolution] = dict.fromkeys(keys, "unknown")
     target = replace(target, new_code=False)
-    closed: dict[str, list[Reported]] = {}
-    for group in joined([key for key in fates if key and "," not in key]):
+    closed: dict[str, list[ReportedFinding]] = {}
+    for group in joined([key for key in resolutions if key and "," not in key]):
         for entry, finding in read_found(Search(sonar, target, "issues").run(issues=group)):
-            if finding.key in fates:
-                fates[finding.key] = fate = _stated_fate(entry)
-                if fate == "fixed" and finding.path:
+            if finding.key in resolutions:
+                resolutions[finding.key] = resolution = _stated_resolution(entry)
+                if resolution == "fixed" and finding.path:
                     closed.setdefault(finding.path, []).append(finding)
     unread = unread_files(sonar, target, closed) if closed else {}
     for path, findings in closed.items():
         lines = None if path in unread else source_lines(sonar, target, path)
         marked = [line for line in lines or () if _SUPPRESSION.search(text(line, "code"))]
         for finding in findings:
-            fates[finding.key] = unread.get(path) or ("suppressed" if _is_suppressed(finding, marked) else "fixed")
-    return fates
+            resolutions[finding.key] = unread.get(path) or (
+                "suppressed" if _is_suppressed(finding, marked) else "fixed"
+            )
+    return resolutions
 
 
 def _decision(entry: Json) -> Decision | None:
@@ -81,14 +83,14 @@ def _decision(entry: Json) -> Decision | None:
     return next((_DECISIONS[state] for state in states if state in _DECISIONS), None)
 
 
-def _stated_fate(entry: Json) -> Fate:
+def _stated_resolution(entry: Json) -> Resolution:
     if is_open(entry):
         return "open"
-    closings: dict[str, Fate] = {"FIXED": "fixed", "REMOVED": "rule_removed"}
+    closings: dict[str, Resolution] = {"FIXED": "fixed", "REMOVED": "rule_removed"}
     return _decision(entry) or closings.get(text(entry, "resolution"), "unknown")
 
 
-def _is_suppressed(finding: Reported, lines: list[Json]) -> bool:
+def _is_suppressed(finding: ReportedFinding, lines: list[Json]) -> bool:
     """Whether the flagged line is still there with a suppression at its end, which Sonar calls FIXED.
 
     An old suppression on an equal line elsewhere in the file is not this finding's.

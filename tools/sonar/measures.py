@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import md5
 from typing import Literal
 
-from ..findings.fields import Json, child, children, text
+from ..reports.fields import Json, child, children, text
 from .connection import Connection
 from .target import Target
 
@@ -18,7 +18,7 @@ _TAG = re.compile(r"<[^>]*>")
 
 
 @dataclass(frozen=True)
-class File:
+class AnalysedFile:
     is_test: bool
     measures: dict[str, float]
 
@@ -28,14 +28,14 @@ def project_measures(sonar: Connection, target: Target, metrics: Sequence[str]) 
     return _measures(child(answer, "component"))
 
 
-def list_files(sonar: Connection, target: Target, metrics: Sequence[str]) -> dict[str, File]:
+def list_files(sonar: Connection, target: Target, metrics: Sequence[str]) -> dict[str, AnalysedFile]:
     """By path from the scanner's base folder."""
-    files: dict[str, File] = {}
+    files: dict[str, AnalysedFile] = {}
     for start in range(0, len(metrics), _METRICS_A_CALL):
         keys = ",".join(metrics[start : start + _METRICS_A_CALL])
         query = {"component": target.project, "metricKeys": keys, "qualifiers": "FIL,UTS", "s": "path", **target.params}
         for entry in sonar.listed("measures/component_tree", "components", **query):
-            file = files.setdefault(text(entry, "path"), File(text(entry, "qualifier") == "UTS", {}))
+            file = files.setdefault(text(entry, "path"), AnalysedFile(text(entry, "qualifier") == "UTS", {}))
             file.measures.update(_measures(entry))
     return files
 
@@ -46,7 +46,7 @@ def unread_files(sonar: Connection, target: Target, paths: Iterable[str]) -> dic
     return {path: verdict for path in set(paths) if (verdict := _unread(sonar, target, path, files.get(path)))}
 
 
-def _unread(sonar: Connection, target: Target, path: str, file: File | None) -> Unread | None:
+def _unread(sonar: Connection, target: Target, path: str, file: AnalysedFile | None) -> Unread | None:
     if file is None:
         return "left_out"
     if file.measures.get("ncloc"):

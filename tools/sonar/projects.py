@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from ...core.errors import Refused, UserError
-from ..findings.fields import Json, Malformed, child, children, text
+from ...core.errors import HttpError, UserError
+from ..reports.fields import Json, Malformed, child, children, text
 from .connection import Connection
 from .target import Target
 
@@ -25,7 +25,7 @@ class Analysis:
 def find_project(sonar: Connection, key: str) -> Json | None:
     try:
         answer = sonar.get_if_there("components/show", component=key)
-    except Refused as error:
+    except HttpError as error:
         if error.status != 403:
             raise
         remedy = "Use a user token, not an analysis token, of someone with Browse permission on it."

@@ -9,7 +9,7 @@ from email.utils import mktime_tz, parsedate_tz
 import httpx
 from tenacity import RetryCallState, Retrying, stop_after_attempt
 
-from ...core.wording import duration
+from ...core.text.wording import duration
 
 TRIES = 7
 LONGEST_PAUSE = 600

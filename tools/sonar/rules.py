@@ -7,7 +7,7 @@ import time
 from hashlib import sha256
 from pathlib import Path
 
-from ..findings.fields import Json, as_object, child, children, text, without_controls
+from ..reports.fields import Json, as_object, child, children, text, without_controls
 from .connection import Connection
 from .plain_text import plain_text
 
@@ -16,7 +16,7 @@ _SECTIONS = ("default", "introduction", "root_cause", "assess_the_problem", "how
 """In reading order. "resources" holds only links."""
 
 
-class Rules:
+class RuleDescriptions:
     def __init__(self, sonar: Connection, cache: Path | None) -> None:
         self._sonar = sonar
         self._cache = cache

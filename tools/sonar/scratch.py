@@ -3,8 +3,8 @@
 import contextlib
 import json
 
-from ...core.errors import Refused, UsageError, UserError
-from ..findings.fields import Json, children, entries, text
+from ...core.errors import HttpError, UsageError, UserError
+from ..reports.fields import Json, children, entries, text
 from .connection import Connection, Value
 from .gate import assigned_gate
 from .projects import branches, find_project, require_project
@@ -30,7 +30,7 @@ def create_scratch(sonar: Connection, original: str, key: str) -> list[str]:
             sonar.post(
                 "projects/create", project=key, name=_NAME, mainBranch=main, visibility=text(project, "visibility")
             )
-        except Refused as error:
+        except HttpError as error:
             if error.status != 403:
                 raise
             raise UserError(
@@ -39,7 +39,7 @@ def create_scratch(sonar: Connection, original: str, key: str) -> list[str]:
     try:
         sonar.post("project_tags/set", project=key, tags=TAG)
         _copy(sonar, original, key)
-    except Refused as error:
+    except HttpError as error:
         if error.status != 403:
             raise
         raise UserError(
@@ -90,7 +90,7 @@ def _copy(sonar: Connection, original: str, key: str) -> None:
         sonar.post("settings/reset", component=key, keys=",".join(dropped))
     for name, value in wanted.items():
         if actual.get(name) != value:
-            with contextlib.suppress(Refused):  # It then shows as a difference.
+            with contextlib.suppress(HttpError):  # It then shows as a difference.
                 sonar.post("settings/set", component=key, key=name, **value)
     _copy_period(sonar, original, key)
 

@@ -6,9 +6,9 @@ from math import ceil
 from typing import Literal
 from urllib.parse import quote
 
-from ...core.finding import SEVERITIES
-from ..findings.fields import Json, Malformed, children, text
-from ..findings.sonar_export import WINDOW
+from ...core.model.finding import SEVERITIES
+from ..reports.fields import Json, Malformed, children, text
+from ..reports.sonar_export import WINDOW
 from .connection import PAGE, Connection, total_of
 from .measures import list_files
 from .target import Target

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...core.errors import Refused, UserError
-from ..findings.fields import child, children, entries, text
+from ...core.errors import HttpError, UserError
+from ..reports.fields import child, children, entries, text
 from .connection import Connection
 from .projects import require_project
 from .target import Target
@@ -22,7 +22,7 @@ class Server:
 
 
 @dataclass(frozen=True)
-class Permissions:
+class TokenPermissions:
     """Beyond Browse, without which asking is an error. None where the server does not tell."""
 
     login: str
@@ -52,11 +52,11 @@ def describe_server(sonar: Connection) -> Server:
 def _has_branch_plugin(sonar: Connection) -> bool:
     try:
         return '"branch-support"' in sonar.get_text("features/list")
-    except Refused:
+    except HttpError:
         return False
 
 
-def permissions_on(sonar: Connection, project: str) -> Permissions:
+def permissions_on(sonar: Connection, project: str) -> TokenPermissions:
     require_project(sonar, Target(project))
     user = sonar.get_if_there("users/current", 403) or {}
     page = sonar.get_if_there("navigation/component", 403, component=project)
@@ -64,8 +64,8 @@ def permissions_on(sonar: Connection, project: str) -> Permissions:
     files = children(sonar.get("components/tree", component=project, qualifiers="FIL", ps=1), "components")
     see_source = sonar.is_allowed("sources/lines", key=text(files[0], "key"), to=1) if files else None
     if sonar.is_cloud:  # Its permissions belong to organizations, and only administrators may list them.
-        return Permissions(text(user, "login"), see_source, None, None, None, administer)
+        return TokenPermissions(text(user, "login"), see_source, None, None, None, administer)
     held = entries(child(user, "permissions"), "global")
     # No endpoint lists a user's own permissions on a project, so ask for something that only a scanner may have.
     scan = "scan" in held or sonar.is_allowed("analysis_cache/get", project=project)
-    return Permissions(text(user, "login"), see_source, scan, "scan" in held, "provisioning" in held, administer)
+    return TokenPermissions(text(user, "login"), see_source, scan, "scan" in held, "provisioning" in held, administer)

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...core.errors import Refused, UserError
-from ...core.wording import duration
-from ..findings.fields import Json, child, entries, text
+from ...core.errors import HttpError, UserError
+from ...core.text.wording import duration
+from ..reports.fields import Json, child, entries, text
 from .connection import Connection
 from .projects import Analysis, latest_analysis
 from .properties import read_properties
@@ -20,7 +20,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5
 
 
 @dataclass(frozen=True)
-class Task:
+class AnalysisTask:
     id: str
     project: str
 
@@ -29,17 +29,17 @@ class StillRunning(UserError):
     """The task may yet succeed, so it can be waited for again."""
 
 
-def tasks_in(folder: Path) -> frozenset[Task]:
+def tasks_in(folder: Path) -> frozenset[AnalysisTask]:
     """The tasks that scanners have noted anywhere below a folder."""
-    tasks: set[Task] = set()
+    tasks: set[AnalysisTask] = set()
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if name not in _SKIPPED]
         if REPORT in files and (values := read_properties(Path(parent, REPORT))).get("ceTaskId"):
-            tasks.add(Task(values["ceTaskId"], values.get("projectKey", "")))
+            tasks.add(AnalysisTask(values["ceTaskId"], values.get("projectKey", "")))
     return frozenset(tasks)
 
 
-def new_task(folder: Path, before: Collection[Task]) -> Task:
+def new_task(folder: Path, before: Collection[AnalysisTask]) -> AnalysisTask:
     """`before` is `tasks_in(folder)` from before the scan, so that an old report never passes for a new one."""
     tasks = tasks_in(folder).difference(before)
     if not tasks:
@@ -50,7 +50,7 @@ def new_task(folder: Path, before: Collection[Task]) -> Task:
     return next(iter(tasks))
 
 
-def wait_for(sonar: Connection, task: Task, target: Target, timeout: float) -> Analysis:
+def wait_for(sonar: Connection, task: AnalysisTask, target: Target, timeout: float) -> Analysis:
     deadline, pause = time.monotonic() + timeout, _FIRST_PAUSE
     while (status := text(state := _state(sonar, task), "status")) in ("PENDING", "IN_PROGRESS"):
         if time.monotonic() >= deadline:
@@ -70,11 +70,11 @@ def wait_for(sonar: Connection, task: Task, target: Target, timeout: float) -> A
     return replace(analysis, warnings=tuple(sonar.quoted(str(warning)) for warning in entries(state, "warnings")))
 
 
-def _state(sonar: Connection, task: Task) -> Json:
+def _state(sonar: Connection, task: AnalysisTask) -> Json:
     """Asks the configured server, never the address in the report."""
     try:
         return child(sonar.get("ce/task", id=task.id, additionalFields="warnings"), "task")
-    except Refused as error:
+    except HttpError as error:
         if error.status == 404:
             raise UserError(f"Sonar at {sonar.url} has no task {task.id}. Point the scanner at this server.") from None
         if error.status == 403:

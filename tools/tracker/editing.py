@@ -36,7 +36,7 @@ def uuid_for(*parts: str) -> str:
     return str(uuids.uuid5(_NAMESPACE, repr(parts)))
 
 
-class Edit:
+class TrackerEdit:
     def __init__(self, tracker: Tracker, actor: str) -> None:
         self.tracker = tracker
         self.actor = actor or os.environ.get("USER") or os.environ.get("USERNAME") or "user"
@@ -206,13 +206,13 @@ def _cut(value: object) -> object:
 
 
 @contextmanager
-def editing(tracker: Tracker, actor: str = "") -> Generator[Edit]:
+def editing(tracker: Tracker, actor: str = "") -> Generator[TrackerEdit]:
     """Nothing is written if the block raises. Markdown that exists is kept in step."""
-    from .mirror import mirror
+    from .markdown_sync import mirror
 
     with locked(tracker.folder):
         tracker.cache.refresh()
-        yield (edit := Edit(tracker, actor))
+        yield (edit := TrackerEdit(tracker, actor))
         edit.write()
         if edit.changed:
             mirror(tracker, only=set(edit.changed))

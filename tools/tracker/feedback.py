@@ -3,16 +3,16 @@
 import uuid
 
 from ...core.errors import Unknown, UsageError
-from ...core.ids import stands_for
+from ...core.model.ids import stands_for
 from ...core.tracker.anchors import anchor_at, followed, line_meant
 from ...core.tracker.fields import text_of
 from ...core.tracker.rows import LONGEST_TITLE, FeedbackType, Row, listed, target_of, timestamp
-from .editing import Edit, is_anchored, uuid_for
+from .editing import TrackerEdit, is_anchored, uuid_for
 from .reading import Tracker
 
 
 def add_feedback(
-    edit: Edit,
+    edit: TrackerEdit,
     target: str,
     source: str | None,
     content: str,
@@ -44,7 +44,7 @@ def add_feedback(
     return said
 
 
-def _holder(edit: Edit, target: str) -> Row:
+def _holder(edit: TrackerEdit, target: str) -> Row:
     """sudocode keeps feedback in git only on an issue, so a spec gets an archived one for what people say of it."""
     row = edit.get(target)
     if edit.kind_of(target) == "issue":
@@ -56,7 +56,7 @@ def _holder(edit: Edit, target: str) -> Row:
     return edit.create("issue", {"title": title, "status": "closed", "archived": True}, own)
 
 
-def dismiss_feedback(edit: Edit, name: str, dismissed: bool = True) -> Row:
+def dismiss_feedback(edit: TrackerEdit, name: str, dismissed: bool = True) -> Row:
     every = edit.tracker.feedback()
     fitting = [e for e in every if e[1]["id"] == name] or [e for e in every if stands_for(name, e[1]["id"])]
     if len(fitting) != 1:

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from ...core.errors import Unknown, UserError
 from ...core.tracker.rows import Kind
-from ..textfile import read_limited
+from ..files.text_file import read_limited
 
 LARGEST_ROWS = 512 * 2**20
 NAME = ".sudocode"
@@ -58,9 +58,9 @@ class TrackerFolder:
         try:
             table: object = json.loads(read_limited(file).strip() or "{}") if file.exists() else dict[str, Any]()
         except (ValueError, RecursionError) as error:
-            raise UserError(f"{file} is not valid JSON: {error}. Mend it.") from None
+            raise UserError(f"{file} is not valid JSON: {error}. Fix it.") from None
         if not isinstance(table, dict):
-            raise UserError(f"{file} must hold one JSON object. Mend it.")
+            raise UserError(f"{file} must hold one JSON object. Fix it.")
         return cast(dict[str, Any], table)
 
     @property

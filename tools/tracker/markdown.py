@@ -1,4 +1,4 @@
-"""A spec or an issue as a Markdown file. Only what the file can say is compared, as a sheet."""
+"""A spec or an issue as a Markdown file. Only what the file can say is compared."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any, cast, get_args
 from ...core.errors import UserError
 from ...core.tracker.fields import checked
 from ...core.tracker.rows import ID, USUAL_PRIORITY, Kind, Relation, Row, listed
-from ..frontmatter import as_yaml, edited_front_matter, read_front_matter
+from ..files.frontmatter import as_yaml, edited_front_matter, read_front_matter
 
 _LARGEST = 8 * 2**20
 _SAID: dict[Kind, tuple[str, ...]] = {
@@ -19,10 +19,10 @@ _DERIVED = ("id", "created_at", "closed_at", "relationships")
 
 
 @dataclass(frozen=True)
-class Page:
+class MarkdownFile:
     name: str
     """Empty for a file that is new."""
-    sheet: Row
+    values: Row
     created: str
     others: Row
     """Keys of other programs."""
@@ -30,22 +30,22 @@ class Page:
     """It has no front matter, as when an editor saves a buffer from before its first sync."""
 
     def over(self, known: Row) -> Row:
-        return known | {"content": self.sheet["content"]} if self.bare else self.sheet
+        return known | {"content": self.values["content"]} if self.bare else self.values
 
 
-def sheet_of(kind: Kind, row: Row) -> Row:
+def markdown_fields(kind: Kind, row: Row) -> Row:
     usual: Row = {"priority": USUAL_PRIORITY, "status": "open", "tags": []}
-    sheet: Row = {key: usual.get(key) if row.get(key) in (None, "") else row[key] for key in _SAID[kind]}
+    values: Row = {key: usual.get(key) if row.get(key) in (None, "") else row[key] for key in _SAID[kind]}
     edges = sorted({(each["to"], each["type"]) for each in listed(row, "relationships")})
-    return sheet | {
+    return values | {
         "title": " ".join(row["title"].split()),
-        "tags": sorted(set(sheet["tags"])),
+        "tags": sorted(set(values["tags"])),
         "content": re.sub(r"\r\n?", "\n", row.get("content") or "").lstrip("\n").rstrip(),
         "relationships": [{"to": target, "type": relation} for target, relation in edges],
     }
 
 
-def read_page(kind: Kind, file: Path) -> Page:
+def read_page(kind: Kind, file: Path) -> MarkdownFile:
     if file.stat().st_size > _LARGEST:
         raise UserError(f"{file} is over the limit of {_LARGEST >> 20} MB. Split it.")
     fields, body = read_front_matter(file)
@@ -63,7 +63,9 @@ def read_page(kind: Kind, file: Path) -> Page:
     except UserError as error:
         raise UserError(f"In {file}: {error}") from None
     others = {key: value for key, value in fields.items() if key not in (*_SAID[kind], *_DERIVED)}
-    return Page(str(given.get("id", "")), sheet_of(kind, row), str(given.get("created_at", "")), others, not fields)
+    return MarkdownFile(
+        str(given.get("id", "")), markdown_fields(kind, row), str(given.get("created_at", "")), others, not fields
+    )
 
 
 def _edges(value: Any, name: str) -> list[Row]:
@@ -78,26 +80,29 @@ def _edges(value: Any, name: str) -> list[Row]:
 
 def page_text(kind: Kind, row: Row) -> str:
     fields = {key: value for key, value in _front_matter(kind, row).items() if value is not None}
-    return f"---\n{as_yaml(fields)}---\n{sheet_of(kind, row)['content']}\n"
+    return f"---\n{as_yaml(fields)}---\n{markdown_fields(kind, row)['content']}\n"
 
 
-def updated_text(kind: Kind, row: Row, file: Path, page: Page) -> str:
+def updated_text(kind: Kind, row: Row, file: Path, page: MarkdownFile) -> str:
     """Only what says something else than the row is written anew."""
-    sheet, typed = sheet_of(kind, row), {key.lower(): value for key, value in read_front_matter(file)[0].items()}
+    values, typed = (
+        markdown_fields(kind, row),
+        {key.lower(): value for key, value in read_front_matter(file)[0].items()},
+    )
 
     def stands(key: str, value: object) -> bool:
         if key not in typed:
             return value is None
-        return page.sheet[key] == sheet[key] if key in sheet else typed[key] == value
+        return page.values[key] == values[key] if key in values else typed[key] == value
 
     changes = {key: value for key, value in _front_matter(kind, row).items() if not stands(key, value)}
-    body = None if page.sheet["content"] == sheet["content"] else f"{sheet['content']}\n"
+    body = None if page.values["content"] == values["content"] else f"{values['content']}\n"
     return edited_front_matter(file, changes, body)
 
 
 def _front_matter(kind: Kind, row: Row) -> Row:
     """The keys that the tracker owns. None is for those that are left out."""
-    sheet = sheet_of(kind, row)
+    values = markdown_fields(kind, row)
     edges = [
         {
             "from_id": row["id"],
@@ -110,10 +115,10 @@ def _front_matter(kind: Kind, row: Row) -> Row:
     ]
     head = {
         "id": row["id"],
-        "title": sheet["title"],
-        "priority": sheet["priority"],
+        "title": values["title"],
+        "priority": values["priority"],
         "created_at": row.get("created_at"),
     }
-    rest = {key: sheet.get(key) for key in _SAID[kind] if key not in head}
+    rest = {key: values.get(key) for key in _SAID[kind] if key not in head}
     rest |= {"closed_at": row.get("closed_at"), "relationships": edges}
     return head | {key: value or None for key, value in rest.items()}

@@ -150,7 +150,7 @@ def opened(place: Path | None) -> Generator[Tracker]:
     """Where Markdown is the source of truth, its edits are taken in first."""
     with closing(Tracker(TrackerFolder.find(place))) as tracker:
         if tracker.folder.markdown_rules:
-            from .mirror import require_synced
+            from .markdown_sync import require_synced
 
             require_synced(tracker)
         yield tracker

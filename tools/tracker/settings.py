@@ -7,10 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from ...core.errors import UserError
-from ...core.settings import first_problem
+from ...core.model.settings import first_problem
 from ...core.tasks.trajectory import Coder
+from ..files.text_file import replace_text
 from ..git.command import Git
-from ..textfile import replace_text
 from .folder import LOCAL_CONFIG, TrackerFolder
 
 
@@ -52,7 +52,7 @@ def local_settings(folder: TrackerFolder) -> LocalSettings:
     try:
         return LocalSettings.model_validate(table)
     except ValidationError as error:
-        raise UserError("`{1}` in {0}: {2}. Mend it.".format(file, *first_problem(error))) from None
+        raise UserError("`{1}` in {0}: {2}. Fix it.".format(file, *first_problem(error))) from None
 
 
 def write_config(folder: TrackerFolder, name: str, table: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ from ....core.tasks.execution import Chain
 from ....tools.git.command import Git
 from ....tools.git.workspace import Workspace
 from ....tools.runners.environment import Secrets
-from ..place import Place
+from ..common.place import Place
 from .views import held
 
 _LONGEST_DIFF = 2_000_000

@@ -10,11 +10,11 @@ from pydantic import BaseModel
 from ....core.errors import Unknown
 from ....core.tasks.execution import Chain, Execution, ExecutionMode, ExecutionStatus, is_trackers
 from ....core.tasks.trajectory import Move
-from ....tools.queue.database import Database
-from ....tools.queue.store import Store, load, runs
-from ..bugs.standing import RoleJob, role_jobs
-from ..place import Place
-from ..summary import Spent
+from ....tools.store.database import Database
+from ....tools.store.store import Store, load, runs
+from ..bugs.status import RoleJob, role_jobs
+from ..common.place import Place
+from ..status.summary import Spent
 
 _EXIT_CODES: dict[ExecutionStatus, int] = {"completed": 0, "failed": 4, "cancelled": 4, "stopped": 4}
 
@@ -84,27 +84,27 @@ class Logs(BaseModel):
 
 
 @dataclass(frozen=True)
-class Held:
+class StoredChain:
     store: Store
     chain: Chain
     execution: Execution
 
 
-def chains(place: Place, database: Database) -> list[Held]:
+def chains(place: Place, database: Database) -> list[StoredChain]:
     """Each with its last execution, the newest first."""
     stores = [Store(database, run) for run in runs(database, ("execution",)) if place.owns(run)]
     stores.sort(key=lambda store: -store.run.created)
-    return [Held(store, chain := store.task(Chain), chain.last) for store in stores]
+    return [StoredChain(store, chain := store.task(Chain), chain.last) for store in stores]
 
 
 @contextmanager
-def held(place: Place, name: str) -> Generator[Held]:
+def held(place: Place, name: str) -> Generator[StoredChain]:
     """By an execution's id, or by an issue's for its latest."""
     with place.database() as database:
         for each in chains(place, database):
             named = [execution for execution in each.chain.executions if execution.id == name]
             if named or each.chain.issue_id == name:
-                yield Held(each.store, each.chain, named[0] if named else each.execution)
+                yield StoredChain(each.store, each.chain, named[0] if named else each.execution)
                 return
         raise Unknown(f"There is no execution {name[:100]}. See `sonarremedy execution list`.")
 
@@ -130,7 +130,7 @@ def status_of(place: Place, store: Store, execution: Execution) -> ExecutionStat
     return "paused" if killed else execution.status
 
 
-def view(place: Place, each: Held, waiting: int | None = None) -> ExecutionView:
+def view(place: Place, each: StoredChain, waiting: int | None = None) -> ExecutionView:
     store, chain, execution = each.store, each.chain, each.execution
     run, last, status = store.run, execution.id == chain.last.id, status_of(place, store, execution)
     waiting = len(unsynced(place, store, chain)) if waiting is None else waiting
@@ -176,9 +176,9 @@ def list_executions(place: Place, issue: str | None = None, status: str | None =
     return Executions(executions=[each for each in found if status in (None, each.status)])
 
 
-def _whole(place: Place, each: Held) -> list[ExecutionView]:
+def _whole(place: Place, each: StoredChain) -> list[ExecutionView]:
     waiting = len(unsynced(place, each.store, each.chain))
-    return [view(place, Held(each.store, each.chain, execution), waiting) for execution in each.chain.executions]
+    return [view(place, StoredChain(each.store, each.chain, execution), waiting) for execution in each.chain.executions]
 
 
 def show_execution(place: Place, name: str) -> ChainView:

@@ -8,19 +8,19 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from ....core.errors import UserError
-from ....core.settings import Settings
+from ....core.model.settings import Settings
 from ....core.tasks.execution import ENDED, Chain
 from ....core.tracker.rows import ACTIVE
-from ....tools.queue.database import Database
-from ....tools.queue.store import Store
+from ....tools.store.database import Database
+from ....tools.store.store import Store
 from ....tools.tracker.reading import Tracker, opened
-from ..place import Place
-from ..recover import Request
-from ..watcher import Watcher
-from .cleaning import clean_on_startup
-from .driving import drive, end, prompt_of
-from .starting import Asked, ExecutionPlan, PlannedStep, new_chain, plan_of, settings_of_execution
-from .views import ExecutionView, Held, chains, view
+from ..common.observer import Observer
+from ..common.place import Place
+from ..recovery.recover import Request
+from .clean import clean_on_startup
+from .engine import drive, end, prompt_of
+from .start import ExecutionPlan, ExecutionRequest, PlannedStep, new_chain, plan_of, settings_of_execution
+from .views import ExecutionView, StoredChain, chains, view
 
 _LOCK = "workflow"
 _WAITED = "It waits for"
@@ -57,12 +57,12 @@ def steps_for(tracker: Tracker, spec: str | None, limit: int | None) -> list[Pla
 
 def start_ready(
     place: Place,
-    asked: Asked,
+    asked: ExecutionRequest,
     request: Request,
     scope: tuple[str | None, int | None],
     parallel: int,
     execute: bool,
-    watcher: Watcher,
+    observer: Observer,
 ) -> WorkflowView | ExecutionPlan:
     """Repeating it carries on a workflow that has not ended."""
     with place.database() as database:
@@ -80,7 +80,7 @@ def start_ready(
             first = unfinished[0] if name else new_chain(place, database, issues[0], asked, settings)
         left = [PlannedStep(issue_id=e.chain.issue_id, title=e.chain.title, after=[]) for e in reversed(unfinished)]
         return plan_of(place, first.chain, settings, steps or left)
-    clean_on_startup(place, watcher)
+    clean_on_startup(place, observer)
     with closing(place.state.open()) as database, place.state.locked(_LOCK):
         with database.transaction():
             settings = _shared(settings, len(steps), request, new=True) if steps else settings
@@ -94,7 +94,7 @@ def start_ready(
         own = _steps(place, database, name)
         local = own[0].chain.mode == "local"
         settings = settings if steps else _shared(settings, len(own), request, new=False)
-        asyncio.run(_run(place, own, settings, 1 if local else parallel, watcher))
+        asyncio.run(_run(place, own, settings, 1 if local else parallel, observer))
         result = WorkflowView(
             workflow_execution_id=name, status="", executions=[view(place, e) for e in _steps(place, database, name)]
         )
@@ -106,7 +106,7 @@ def start_ready(
     return result
 
 
-def _unfinished(known: list[Held]) -> list[Held]:
+def _unfinished(known: list[StoredChain]) -> list[StoredChain]:
     """With the steps that were cancelled for a blocker which a follow-up has since completed."""
     done = {each.store.run.id for each in known if _has_completed(each.chain)}
     steps = (each for each in known if each.chain.workflow)
@@ -125,7 +125,7 @@ def _passed_over(chain: Chain) -> bool:
     return chain.last.status == "cancelled" and chain.last.error.startswith(_WAITED)
 
 
-def _steps(place: Place, database: Database, name: str) -> list[Held]:
+def _steps(place: Place, database: Database, name: str) -> list[StoredChain]:
     return sorted(
         (e for e in chains(place, database) if e.chain.workflow == name), key=lambda e: e.chain.step_index or 0
     )
@@ -142,7 +142,7 @@ def _shared(settings: Settings, steps: int, request: Request, new: bool) -> Sett
     return settings.model_copy(update=parts)
 
 
-async def _run(place: Place, steps: list[Held], settings: Settings, parallel: int, watcher: Watcher) -> None:
+async def _run(place: Place, steps: list[StoredChain], settings: Settings, parallel: int, observer: Observer) -> None:
     stores, places = {each.store.run.id: each.store for each in steps}, asyncio.Semaphore(parallel)
     tasks: dict[str, asyncio.Task[None]] = {}
 
@@ -151,17 +151,17 @@ async def _run(place: Place, steps: list[Held], settings: Settings, parallel: in
         async with places:
             try:
                 await _take_step(
-                    place, store, [stores[each].task(Chain) for each in after if each in stores], settings, watcher
+                    place, store, [stores[each].task(Chain) for each in after if each in stores], settings, observer
                 )
             except UserError as error:
-                watcher.say(f"{store.task(Chain).issue_id}: {error}")
+                observer.say(f"{store.task(Chain).issue_id}: {error}")
 
     async with asyncio.TaskGroup() as group:
         for each in steps:
             tasks[each.store.run.id] = group.create_task(take(each.store, each.chain.after))
 
 
-async def _take_step(place: Place, store: Store, earlier: list[Chain], settings: Settings, watcher: Watcher) -> None:
+async def _take_step(place: Place, store: Store, earlier: list[Chain], settings: Settings, observer: Observer) -> None:
     with place.state.locked(store.run.lock):
         store.reload()
         chain = store.task(Chain)
@@ -176,4 +176,4 @@ async def _take_step(place: Place, store: Store, earlier: list[Chain], settings:
         if not chain.tip:
             chain.beneath = list(dict.fromkeys(commit for each in earlier for commit in (*each.beneath, *each.commits)))
         store.run.adopt(settings.model_dump(mode="json"))
-        await drive(place, store, chain, watcher)
+        await drive(place, store, chain, observer)

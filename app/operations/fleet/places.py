@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ....core.errors import UsageError, UserError
-from ....core.fleet import AT_WORK, KEY_LENGTH, STOPPED
-from ....core.run import Run, RunKind
-from ....tools.fleet.address import FILE_NAME, Address
-from ....tools.fleet.roster import Roster
+from ....core.model.fleet import AT_WORK, KEY_LENGTH, STOPPED
+from ....core.model.run import Run, RunKind
+from ....tools.fleet.address import FILE_NAME, FleetAddress
+from ....tools.fleet.repositories import Roster
 from ....tools.git.checkout import Checkout
 from ....tools.git.command import Git
-from ....tools.queue.database import Database
-from ....tools.queue.folder import Busy, StateFolder
-from ....tools.queue.store import RECOVERIES, Store, run_named
 from ....tools.runners.sandbox import Grants
-from ..place import Place, Shown
-from .standing import member_named
+from ....tools.store.database import Database
+from ....tools.store.folder import Busy, StateFolder
+from ....tools.store.store import RECOVERIES, Store, run_named
+from ..common.place import Place, Shown
+from .status import member_named
 
 
 class _SharedState(StateFolder):
@@ -69,10 +69,10 @@ class _WatchedState(_SharedState):
 class Fleet(Place):
     """For people. It has no checkout, and a run is named by its id or its repository."""
 
-    address: Address = field(kw_only=True)
+    address: FleetAddress = field(kw_only=True)
 
     @classmethod
-    def at(cls, address: Address) -> "Fleet":
+    def at(cls, address: FleetAddress) -> "Fleet":
         nowhere = Checkout(address.home, "")
         return cls(
             nowhere, _WatchedState(nowhere, address.home, address.open), ("--fleet", *address.flags), address=address
@@ -117,8 +117,8 @@ def place_or_fleet(
     if fleet or database_url or (state and (state / FILE_NAME).is_file()):
         if repo or project:
             raise UsageError("A fleet has no checkout, so --repo and --project do not apply. Give --run NAME instead.")
-        return Fleet.at(Address.find(database_url, state))
+        return Fleet.at(FleetAddress.find(database_url, state))
     outside = not (repo or state or project) and Git(Path()).ask("rev-parse", "--git-dir") is None
-    if outside and (address := Address.find()).may_exist():
+    if outside and (address := FleetAddress.find()).may_exist():
         return Fleet.at(address)
     return Place.find(repo, state, project)

@@ -7,24 +7,24 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ....core.errors import UserError
-from ....core.fleet import Member, State
-from ....core.run import Run
-from ....core.settings import Settings
-from ....core.wording import count, one_line
+from ....core.model.fleet import Member, State
+from ....core.model.run import Run
+from ....core.model.settings import Settings
+from ....core.text.wording import count, one_line
 from ....tools.fleet.manifest import in_manifest_terms
 from ....tools.fleet.reports import write_report
-from ....tools.fleet.roster import Roster
-from ....tools.fleet.yard import WORKTREES, clone, clone_in
-from ....tools.model.client import check_model_settings
-from ....tools.queue.database import Database
-from ....tools.queue.store import Store, run_named
+from ....tools.fleet.repositories import Roster
+from ....tools.fleet.work_folder import WORKTREES, clone, clone_in
+from ....tools.llm.client import check_model_settings
 from ....tools.runners.environment import Secrets
 from ....tools.runners.sandbox import Grants
-from ..recover import Request, advance_or_forget, settings_for
-from ..runs import SOURCE_SETTINGS, open_run, source_key
-from ..sonar_settings import with_sonar_defaults
-from ..watcher import Telling
-from .delivering import open_pull_requests, push_branch
+from ....tools.store.database import Database
+from ....tools.store.store import Store, run_named
+from ..common.observer import MessageObserver
+from ..common.sonar_settings import with_sonar_defaults
+from ..recovery.recover import Request, advance_or_forget, settings_for
+from ..recovery.runs import SOURCE_SETTINGS, open_run, source_key
+from .delivery import open_pull_requests, push_branch
 from .places import TurnPlace, TurnState
 
 _LOG_LINES = 60
@@ -52,7 +52,11 @@ class Turn:
         place = self._clone(roster)
         settings = self._settings(place, roster.database)
         run, move = self._run(place, roster.database, settings)
-        store, watcher, given = Store(roster.database, run), Telling(self._say), settings.model_dump(mode="json")
+        store, observer, given = (
+            Store(roster.database, run),
+            MessageObserver(self._say),
+            settings.model_dump(mode="json"),
+        )
         unchanged = not self._member.anew and all(
             run.settings.get(key) == given[key] for key in given.keys() - _OF_A_TURN
         )
@@ -62,12 +66,12 @@ class Turn:
                 member.run, member.pushed, member.pushed_fixes, member.pull_requests = run.id, "", "", []
             member.anew = member.fresh = False
             store.save_run()
-        advance_or_forget(place, store, watcher, unchanged, move)
+        advance_or_forget(place, store, observer, unchanged, move)
         if run.obstacle:
             return "failed", run.message
         self.delivering = True
         if terms := self._member.order.pull_requests:
-            remark = open_pull_requests(place, roster, store, terms, watcher)
+            remark = open_pull_requests(place, roster, store, terms, observer)
         else:
             remark = push_branch(place, roster, store, settings)
         if run.status == "awaiting_proposals":

@@ -9,9 +9,11 @@ from pydantic import BaseModel, Field
 from ....core.errors import UsageError, UserError
 from ....core.tasks.execution import ExecutionStatus
 from ....core.tasks.trajectory import Coder
-from ...operations.executions import changes, cleaning, driving, offering, syncing, views
-from ...operations.land import Mode
-from ...operations.watcher import Watcher
+from ...operations.common.observer import Observer
+from ...operations.delivery.land import Mode
+from ...operations.executions import changes, engine, options, views
+from ...operations.executions import clean as cleaning
+from ...operations.executions import sync as syncing
 from ..site import Here, Site
 
 router = APIRouter(prefix="/api", tags=["executions"])
@@ -40,7 +42,7 @@ class Wish(BaseModel, extra="forbid"):
         return [f"--{name}={value}" for name, value in (named | {"template": self.template}).items() if value]
 
 
-class Start(Wish, extra="forbid"):
+class StartRequest(Wish, extra="forbid"):
     mode: Literal["worktree", "local"] = "worktree"
 
 
@@ -66,19 +68,21 @@ def _new(site: Site, command: str, words: list[str]) -> views.ExecutionView:
     return made
 
 
-def _start_words(site: Site, wish: Start) -> list[str]:
+def _start_words(site: Site, wish: StartRequest) -> list[str]:
     own = [*wish.words(), f"--prompt={wish.prompt}", *["--local"] * (wish.mode == "local")]
     return [*site.words(site.settings()[1], ("Checks", "Model")), *own]
 
 
 @router.post("/issues/{id}/executions", status_code=201)
-def start(site: Here, id: str, wish: Annotated[Start, Body(default_factory=Start)]) -> views.ExecutionView:
+def start(
+    site: Here, id: str, wish: Annotated[StartRequest, Body(default_factory=StartRequest)]
+) -> views.ExecutionView:
     return _new(site, "start", [*_start_words(site, wish), "--fresh", "--", id])
 
 
 @router.post("/workflows", status_code=201)
 def start_ready(
-    site: Here, wish: Annotated[Start, Body(default_factory=Start)], spec: str | None = None
+    site: Here, wish: Annotated[StartRequest, Body(default_factory=StartRequest)], spec: str | None = None
 ) -> views.ExecutionView:
     """Gives one of its steps."""
     return _new(site, "start", [*_start_words(site, wish), "--ready", "--fresh", *[f"--spec={spec}"] * bool(spec)])
@@ -117,7 +121,7 @@ def resume(site: Here, id: str) -> views.ChainView:
 
 @router.post("/executions/{id}/stop")
 def stop(site: Here, id: str) -> views.ExecutionView:
-    return driving.stop(site.place, id)
+    return engine.stop(site.place, id)
 
 
 @router.get("/executions/{id}/changes")
@@ -132,7 +136,7 @@ def changed_file(site: Here, id: str, path: str) -> changes.Changes:
 
 @router.post("/executions/{id}/commit")
 def commit(site: Here, id: str, given: Message) -> views.ExecutionView:
-    return syncing.commit_uncommitted(site.place, id, given.message, Watcher())
+    return syncing.commit_uncommitted(site.place, id, given.message, Observer())
 
 
 @router.get("/executions/{id}/sync/preview")
@@ -142,7 +146,7 @@ def preview(site: Here, id: str, include_uncommitted: bool = False) -> syncing.S
 
 @router.post("/executions/{id}/sync/{mode}")
 def sync(site: Here, id: str, mode: Mode, given: Annotated[Sync, Body(default_factory=Sync)]) -> syncing.Synced:
-    return syncing.sync(site.place, id, mode, given.include_uncommitted, Watcher(), seen=given.seen)
+    return syncing.sync(site.place, id, mode, given.include_uncommitted, Observer(), seen=given.seen)
 
 
 @router.get("/worktrees")
@@ -156,10 +160,10 @@ def clean(site: Here) -> cleaning.Worktrees:
 
 
 @router.get("/agents")
-def agents() -> offering.Agents:
-    return offering.agents()
+def agents() -> options.Agents:
+    return options.agents()
 
 
 @router.get("/templates")
-def templates(site: Here) -> offering.Templates:
-    return offering.templates(site.place)
+def templates(site: Here) -> options.Templates:
+    return options.templates(site.place)

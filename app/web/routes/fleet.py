@@ -5,11 +5,11 @@ from typing import Annotated, cast
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel
 
-from ...operations import overview
-from ...operations.fleet import steering
+from ...operations.dashboard import overview
+from ...operations.fleet import cancel_retry
 from ...operations.fleet.places import Fleet
-from ...operations.fleet.reviewing import fleet_inbox
-from ...operations.fleet.standing import Standing, fleet_status
+from ...operations.fleet.review import fleet_inbox
+from ...operations.fleet.status import FleetStatus, fleet_status
 from ..site import Here
 from . import live, review, runs
 
@@ -34,18 +34,18 @@ def project() -> runs.About:
 
 
 @router.get("/api/fleet")
-def standing(fleet: TheFleet, name: Annotated[list[str] | None, Query()] = None) -> Standing:
+def standing(fleet: TheFleet, name: Annotated[list[str] | None, Query()] = None) -> FleetStatus:
     return fleet_status(fleet.address, name or ())
 
 
 @router.post("/api/fleet/cancel")
-def cancel(fleet: TheFleet, named: Named) -> steering.Steered:
-    return steering.cancel(fleet.address, named.names, named.all)
+def cancel(fleet: TheFleet, named: Named) -> cancel_retry.Steered:
+    return cancel_retry.cancel(fleet.address, named.names, named.all)
 
 
 @router.post("/api/fleet/retry")
-def retry(fleet: TheFleet, named: Named) -> steering.Steered:
-    return steering.retry(fleet.address, named.names, named.all)
+def retry(fleet: TheFleet, named: Named) -> cancel_retry.Steered:
+    return cancel_retry.retry(fleet.address, named.names, named.all)
 
 
 @router.get("/api/runs/{run}")
@@ -55,12 +55,12 @@ def show_run(fleet: TheFleet, run: str) -> overview.Overview:
 
 @router.post("/api/runs/{run}/stop", status_code=204)
 def stop_run(fleet: TheFleet, run: str) -> None:
-    steering.cancel(fleet.address, [run], everything=False)
+    cancel_retry.cancel(fleet.address, [run], everything=False)
 
 
 @router.post("/api/runs/{run}/resume", status_code=202)
 def resume_run(fleet: TheFleet, run: str) -> runs.Started:
-    steering.retry(fleet.address, [run], everything=False)
+    cancel_retry.retry(fleet.address, [run], everything=False)
     return runs.Started(run=run)
 
 

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Request, WebSocket, WebSocketDisconnect
 from fastapi.responses import StreamingResponse
 
 from ....core.tasks.execution import ENDED
+from ...operations.common.change_detection import Stirring
+from ...operations.dashboard.overview import list_runs
 from ...operations.executions import views
-from ...operations.overview import list_runs
-from ...operations.stirring import Stirring
 from ..site import Here
 
 router = APIRouter(tags=["live"])

@@ -17,14 +17,14 @@ router = APIRouter(prefix="/api/render", tags=["rendering"])
 _MOST_REFERENCES = 500
 
 
-class Text(BaseModel):
+class RenderRequest(BaseModel):
     text: Annotated[
         str, Field(max_length=4_000_000), AfterValidator(lambda text: text.encode(errors="replace").decode())
     ]
 
 
 @router.post("/markdown")
-def markdown(site: Here, given: Text) -> JSONResponse:
+def markdown(site: Here, given: RenderRequest) -> JSONResponse:
     names = list(dict.fromkeys(found["id"] for found in REFERENCE.finditer(given.text)))[:_MOST_REFERENCES]
     known: dict[str, Any] = {}
     if names and TrackerFolder.near(site.place.checkout.project):
@@ -34,5 +34,5 @@ def markdown(site: Here, given: Text) -> JSONResponse:
 
 
 @router.post("/diff")
-def diff(given: Text) -> JSONResponse:
+def diff(given: RenderRequest) -> JSONResponse:
     return JSONResponse({"files": files_of(given.text)})

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from ....core.run import Verdict
-from ...operations import inbox
+from ....core.model.run import Verdict
+from ...operations.dashboard import inbox
 from ..site import Here
 
 router = APIRouter(prefix="/api", tags=["review"])

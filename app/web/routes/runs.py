@@ -5,18 +5,18 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from ....core.entry import Outcome
 from ....core.errors import UserError
-from ....tools.queue.folder import Busy
-from ....tools.queue.store import FOLLOWED
+from ....core.model.entry import Outcome
+from ....tools.store.folder import Busy
+from ....tools.store.store import FOLLOWED
 from ....tools.tracker.folder import TrackerFolder
-from ...operations import overview
-from ...operations.bugs.answering import bug_meant
-from ...operations.bugs.standing import BugStanding, bug_status
-from ...operations.metrics import Metrics, metrics
-from ...operations.prompts import PROMPT_SETTINGS
-from ...operations.recover import Request
-from ...operations.watcher import Watcher
+from ...operations.bugs.answers import bug_meant
+from ...operations.bugs.status import BugStatus, bug_status
+from ...operations.common.observer import Observer
+from ...operations.dashboard import overview
+from ...operations.fix_prompts.metrics import Metrics, metrics
+from ...operations.fix_prompts.prompts import PROMPT_SETTINGS
+from ...operations.recovery.recover import Request
 from ..site import Here, Site
 
 router = APIRouter(prefix="/api", tags=["runs"])
@@ -120,7 +120,7 @@ def stop_run(site: Here, run: str) -> None:
 
 
 @router.get("/runs/{run}")
-def show_run(site: Here, run: str) -> overview.Overview | BugStanding:
+def show_run(site: Here, run: str) -> overview.Overview | BugStatus:
     shown = bug_status(site.place, run) if bug_meant(site.place, run) else overview.overview(site.place, run)
     shown.notes = [*shown.notes, *filter(None, [site.problems.get(run)])]
     return shown
@@ -137,15 +137,15 @@ def list_findings(
     offset: Offset = 0,
     limit: Limit = 50,
 ) -> overview.FindingPage:
-    return overview.findings(site.place, run, overview.Filter(outcome, rule, folder, search), offset, limit)
+    return overview.findings(site.place, run, overview.FindingFilter(outcome, rule, folder, search), offset, limit)
 
 
 @router.get("/runs/{run}/findings/{finding}")
-def finding_history(site: Here, run: str, finding: str) -> overview.History:
+def finding_history(site: Here, run: str, finding: str) -> overview.FindingHistory:
     return overview.history(site.place, run, finding)
 
 
 @router.get("/metrics", response_model_exclude={"findings"})
 def team_metrics(site: Here) -> Metrics:
     own = {key: value for key, value in site.flags.items() if key in PROMPT_SETTINGS and key != "export"}
-    return metrics(site.place, Request(own, project=site.project), Watcher())
+    return metrics(site.place, Request(own, project=site.project), Observer())

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from ....core.tracker.rows import FeedbackType, IssueStatus, Kind, Relation, Row, line_of
 from ....tools.tracker import reading
 from ...operations.tracker import items
-from ...operations.tracker.upkeep import init_tracker
+from ...operations.tracker.maintenance import init_tracker
 from ..site import Here, Site
 from .runs import Limit, Offset
 
@@ -54,7 +54,7 @@ class Said(BaseModel, extra="forbid"):
     text: str | None = None
 
 
-class Dismissal(BaseModel, extra="forbid"):
+class DismissRequest(BaseModel, extra="forbid"):
     dismissed: bool
 
 
@@ -147,6 +147,6 @@ def give_feedback(site: Here, said: Said) -> JSONResponse:
 
 
 @router.put("/feedback/{id}")
-def dismiss_feedback(site: Here, id: str, dismissal: Dismissal) -> JSONResponse:
+def dismiss_feedback(site: Here, id: str, dismissal: DismissRequest) -> JSONResponse:
     with _tracker(site) as tracker:
         return _AsStored(items.dismiss_feedback(tracker, id, dismissal.dismissed))

@@ -1,7 +1,7 @@
 import pytest
 
-from sonarremedy.core.finding import Finding
-from sonarremedy.core.gate import Condition, forecast
+from sonarremedy.core.model.finding import Finding
+from sonarremedy.core.model.quality_gate import Condition, forecast
 from support.scripted_model import rewriting
 from support.sonar_shop import GOOD_EDIT, SCAN, SHOP, analyse
 

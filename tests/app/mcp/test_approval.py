@@ -5,11 +5,11 @@ import json
 import pytest
 from mcp import types
 
-from sonarremedy.app.detached import Task
+from sonarremedy.app.detached import DetachedCommand
 from sonarremedy.app.mcp.catalog import commands
 from sonarremedy.app.mcp.consent import needs_of
-from sonarremedy.app.operations.place import Place
-from sonarremedy.core.settings import NEEDS_APPROVAL
+from sonarremedy.app.operations.common.place import Place
+from sonarremedy.core.model.settings import NEEDS_APPROVAL
 from support.mcp_client import Person, in_process
 from support.project import CHECK, cli
 from support.sample_code import ONE_RISKY_FIX, TWO_SAFE_FIXES
@@ -31,7 +31,7 @@ def started(monkeypatch):
         task.folder.mkdir(parents=True, exist_ok=True)
         (task.folder / "err").write_text("error: let through")
 
-    monkeypatch.setattr(Task, "start", start)
+    monkeypatch.setattr(DetachedCommand, "start", start)
     return lines
 
 

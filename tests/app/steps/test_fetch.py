@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.tools.findings.reports import read_reports
+from sonarremedy.tools.reports.reading import read_reports
 from sonarremedy.tools.sonar.client import Address, Sonar, Target
 from support.sonar_shop import DIFFERS, SHOP, analyse
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from sonarremedy.app.cli import config_main
-from sonarremedy.app.operations import update
-from sonarremedy.tools.queue.index import queue_project
+from sonarremedy.app.operations.setup import update
+from sonarremedy.tools.store.index import queue_project
 from support.checks import checks_file
 from support.outside_agent import answer
 from support.project import Project, cli

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from sonarremedy.core.following import follow
+from sonarremedy.core.editing.line_tracking import follow
 from support.sonar_shop import BARE, DIFFERS, GOOD_EDIT, analyse
 
 START = datetime(2025, 3, 1, tzinfo=UTC)
@@ -33,7 +33,7 @@ def measured(project, *flags):
     return project.cli("metrics", "--json", *MINOR, *flags).json
 
 
-def fates(result):
+def statuses(result):
     return {
         each["path"]: (each["outcome"], each["hours_to_fix"], each["fixed_before_merge"]) for each in result["findings"]
     }
@@ -73,7 +73,7 @@ def test_a_fix_a_wont_fix_a_suppression_and_a_rename(project, sonar, github, at,
     pull.update(state="closed", merged_at="then", merge_commit_sha=project.git("rev-parse", "HEAD"))
     at(230)
     result = measured(project.commit(sources(late=FIXED)))
-    assert fates(result) == {
+    assert statuses(result) == {
         "src/old.py": ("fixed", 100, None),
         "src/older.py": ("unchanged", None, None),
         "src/fix.py": ("fixed", 2, True),
@@ -101,7 +101,7 @@ def test_sonars_own_history_is_enough_and_its_status_plays_no_part(project, sona
     project.git("merge", "--no-edit", "side")
     analyse(project)
     sonar.open_issues("shop")[0].update(status="CLOSED", resolution="FIXED")
-    assert fates(measured(project)) == {
+    assert statuses(measured(project)) == {
         "src/fix.py": ("fixed", 5, None),
         "src/gone.py": ("deleted", None, None),
         "src/shut.py": ("unchanged", None, None),
@@ -116,7 +116,7 @@ def test_a_saved_report_needs_its_revision(project, at, tmp_path):
     project.commit({"a.py": FIXED})
     issue = {"component": "k:a.py", "line": 2, "rule": "python:S1940", "severity": "MINOR"}
     (export := tmp_path / "issues.json").write_text(json.dumps([issue]))
-    assert fates(measured(project, "--export", export, "--revision", "HEAD~1")) == {"a.py": ("fixed", 3, None)}
+    assert statuses(measured(project, "--export", export, "--revision", "HEAD~1")) == {"a.py": ("fixed", 3, None)}
     assert "--revision" in project.cli("metrics", "--export", export).error
     assert "--since" in project.cli("metrics", "--export", export, "--since", "0001-01-01").error
     assert "--sonar-project" in project.cli("metrics").error

@@ -5,8 +5,8 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from sonarremedy.app.operations import inbox
-from sonarremedy.app.operations.place import Place
+from sonarremedy.app.operations.common.place import Place
+from sonarremedy.app.operations.dashboard import inbox
 from sonarremedy.app.web.highlighting import files_of
 from sonarremedy.app.web.prose import tree_of
 from sonarremedy.app.web.site import Site

@@ -8,10 +8,11 @@ from typing import get_args
 import pytest
 
 from sonarremedy.core.errors import Refusal
-from sonarremedy.core.finding import Finding, Span
-from sonarremedy.core.guards import Change, check_guards, risks_of
-from sonarremedy.core.guards.change import JobKind
-from sonarremedy.core.rule import Aspect, Rule
+from sonarremedy.core.guards import FileEdit, check_guards, risks_of
+from sonarremedy.core.model.finding import Finding
+from sonarremedy.core.model.job import JobKind
+from sonarremedy.core.model.rule import Aspect, Rule
+from sonarremedy.core.text.span import Span
 
 PROGRAMS = Path(__file__).parents[1] / "syntax" / "programs"
 FILES = {
@@ -40,7 +41,9 @@ def any_change(chance, path, body):
     span = chance.choice([None, Span(line, line), Span(line, line + 2, 4, 9), Span(line, line, 300, None)])
     rule = Rule(explains=chance.choice([None, frozenset(chance.sample(get_args(Aspect), 4))]))
     findings = (Finding("X1", "Rename the unused `x`", path, span),)
-    return Change(path, before, scrambled(chance, before), findings, (rule,), job_kind=chance.choice(get_args(JobKind)))
+    return FileEdit(
+        path, before, scrambled(chance, before), findings, (rule,), job_kind=chance.choice(get_args(JobKind))
+    )
 
 
 @pytest.mark.parametrize("path", FILES)

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from sonarremedy.core.guards.edit import Edit
-from sonarremedy.core.syntax.source import Source, descendants
+from sonarremedy.core.guards.edit import TokenDiff
+from sonarremedy.core.languages.source import Source, descendants
 
 BLOCKS = {
     "a.py": "def f(x):\n    if x:\n        x = 'é'\n        x += 1\n    return x\n\n",
@@ -26,7 +26,7 @@ def test_a_tree_made_from_the_last_one_equals_a_fresh_one(path, ending):
         at = chance.randrange(len(lines) + 1)
         lines[at : at + chance.randrange(2)] = chance.sample(lines, chance.randrange(3))
         after = b"".join(lines)
-        edit = Edit(path, before, after)
+        edit = TokenDiff(path, before, after)
         for side in (edit.old, edit.new):
             assert shape(side.source) == shape(Source(side.source.language, side.body))
         before = before if edit.new.source.root.has_error else after

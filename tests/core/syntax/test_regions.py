@@ -1,7 +1,7 @@
 import pytest
 
-from sonarremedy.core.finding import Span
-from sonarremedy.core.syntax.regions import definitions, imports_region, region_for
+from sonarremedy.core.languages.regions import definitions, imports_region, region_for
+from sonarremedy.core.text.span import Span
 
 
 def shown(path, text, needle):

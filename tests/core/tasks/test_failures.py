@@ -1,6 +1,6 @@
 import pytest
 
-from sonarremedy.core.tasks.failures import Observed, build_error, trouble_in
+from sonarremedy.core.proof.check_output import Observed, build_error, trouble_in
 from sonarremedy.core.tasks.limits import markers_citing, new_unsafe_code, only_adds_markers
 from sonarremedy.core.tasks.traces import frames_in
 

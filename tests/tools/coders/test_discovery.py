@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from platformdirs import user_cache_path
 
-from sonarremedy.tools.coders.discovery import discover
+from sonarremedy.tools.coding_agents.discovery import discover
 from support.stand_in_coder import VERSION, install
 
 

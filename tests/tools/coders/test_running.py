@@ -7,10 +7,10 @@ import psutil
 import pytest
 
 from sonarremedy.core.errors import UserError
-from sonarremedy.tools.coders import running
-from sonarremedy.tools.coders.claude_code import deny_rules
-from sonarremedy.tools.coders.running import Ran, run_coder
-from sonarremedy.tools.coders.settings import settings_of
+from sonarremedy.tools.coding_agents import running
+from sonarremedy.tools.coding_agents.claude_code import deny_rules
+from sonarremedy.tools.coding_agents.running import Ran, run_coder
+from sonarremedy.tools.coding_agents.settings import settings_of
 from support.stand_in_coder import COMMAND, FAILURE, MESSAGE, OUTPUT, PROGRAMS, SUMMARY, install
 
 PROMPT = '--help "é" & $(exit)\n' * 10_000

@@ -1,7 +1,7 @@
 import pytest
 
 from sonarremedy.core.errors import UsageError
-from sonarremedy.tools.coders.settings import SETTINGS, settings_of
+from sonarremedy.tools.coding_agents.settings import SETTINGS, settings_of
 
 
 def test_both_spellings_and_a_matching_type_are_accepted():

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from sonarremedy.core.tasks.trajectory import Move
-from sonarremedy.tools.coders.programs import ADAPTERS
-from sonarremedy.tools.coders.transcript import LONGEST_CONTENT, LONGEST_LINE, Transcript
+from sonarremedy.tools.coding_agents.programs import ADAPTERS
+from sonarremedy.tools.coding_agents.transcript import LONGEST_CONTENT, LONGEST_LINE, Transcript
 from support.stand_in_coder import COMMAND, EVENTS, message
 
 

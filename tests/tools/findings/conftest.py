@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.tools.findings.placing import Placer
-from sonarremedy.tools.findings.reports import parse_report
+from sonarremedy.tools.reports.locating import Placer
+from sonarremedy.tools.reports.reading import parse_report
 
 
 @dataclass

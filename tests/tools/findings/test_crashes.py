@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from sonarremedy.tools.findings.crashes import around_crashes
+from sonarremedy.tools.reports.crashes import around_crashes
 from sonarremedy.tools.runners.commands import command_line
 from support.sample_code import TWO_SAFE_FIXES
 

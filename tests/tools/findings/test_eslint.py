@@ -1,6 +1,6 @@
 import pytest
 
-from sonarremedy.core.finding import Span
+from sonarremedy.core.text.span import Span
 
 SOURCE = '\ufefff("é😀"); var b;\r\n/* \u2028 */ var c;\r\n'
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.tools.findings.reported import Reported
+from sonarremedy.tools.reports.reported import ReportedFinding
 
 
 @pytest.fixture
@@ -10,7 +10,7 @@ def resolve(place):
     """Each path's tracked file, or the word in its reason that says why it has none."""
 
     def resolve(paths, tracked, base="", **options):
-        reported = [Reported("R", "m", path, base) for path in paths.split()]
+        reported = [ReportedFinding("R", "m", path, base) for path in paths.split()]
         findings = place(reported, dict.fromkeys(tracked.split(), ""), **options)
         words = ("ambiguous", "outside", "not")
         return " ".join(next(w for w in words if w in f.unplaced) if f.unplaced else f.path for f in findings)

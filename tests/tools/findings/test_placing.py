@@ -2,13 +2,13 @@ from hashlib import md5
 
 import pytest
 
-from sonarremedy.core.finding import Span
-from sonarremedy.tools.findings.placing import Unreadable
-from sonarremedy.tools.findings.reported import Offsets, Region, Replacement, Reported, ReportedFix, Snippet
+from sonarremedy.core.text.span import Span
+from sonarremedy.tools.git.revision import Unreadable
+from sonarremedy.tools.reports.reported import Offsets, QuotedCode, Region, ReportedEdit, ReportedFinding, ReportedFix
 
 
 def on(line, **fields):
-    return Reported("R", "m", "a", where=Region(line, line) if isinstance(line, int) else line, **fields)
+    return ReportedFinding("R", "m", "a", where=Region(line, line) if isinstance(line, int) else line, **fields)
 
 
 def hashed(line, text, **fields):
@@ -54,7 +54,7 @@ def test_place_outside_the_file_is_unplaced(where, place):
 
 
 def test_order_is_kept_and_an_unreadable_file_gives_its_reason(place):
-    reported = [Reported(str(n), "m", path) for n, path in enumerate(["a", "big", "gone", "a"])]
+    reported = [ReportedFinding(str(n), "m", path) for n, path in enumerate(["a", "big", "gone", "a"])]
     findings = place(reported, {"a": "", "big": Unreadable("too large")})
     assert [(finding.rule, finding.unplaced[:9]) for finding in findings] == [
         ("0", ""),
@@ -83,8 +83,8 @@ def test_order_is_kept_and_an_unreadable_file_gives_its_reason(place):
         ([on(1, snippet="x==1")], "new if(x==1)", [2]),
         ([on(Region(1, 2), snippet="a(\r\n  b)")], "a( c) a( b)", [3]),
         ([on(2, snippet="a\nb\nc\n")], "a b c", [2]),
-        ([on(2, snippet="x", context=Snippet("b\nx", 1))], "a x b x", [4]),
-        ([on(2, snippet="x", context=Snippet("b\nx", 1))], "edited x", [2]),
+        ([on(2, snippet="x", context=QuotedCode("b\nx", 1))], "a x b x", [4]),
+        ([on(2, snippet="x", context=QuotedCode("b\nx", 1))], "edited x", [2]),
         ([on(1, snippet="x")], "y", ["changed"]),
     ],
 )
@@ -98,7 +98,7 @@ def test_hash_ignores_spaces_tabs_bom_and_encoding(place):
 
 
 def test_related_locations_move_along_and_the_fix_is_dropped(place):
-    fix = ReportedFix((Replacement(Region(1, 1), b"y"),))
+    fix = ReportedFix((ReportedEdit(Region(1, 1), b"y"),))
     reported = hashed(Region(1, 1, 2, 3), "a b", related=(Region(2, 2), Region(9, 9)), fix=fix)
     (finding,) = place([reported], {"a": "new\na b\nc\n"})
     assert (finding.span, finding.related, finding.own_fix) == (Span(2, 2, 2, 3), (Span(3, 3),), None)
@@ -109,14 +109,14 @@ def test_moved_and_indented_line_loses_its_columns(place):
 
 
 def test_fix_needs_its_snippet_at_the_same_columns(place):
-    reported = on(Region(1, 1, 2, 3), snippet="x", fix=ReportedFix((Replacement(Region(1, 1, 2, 3), b"y"),)))
+    reported = on(Region(1, 1, 2, 3), snippet="x", fix=ReportedFix((ReportedEdit(Region(1, 1, 2, 3), b"y"),)))
     assert place([reported], {"a": "f(x)"})[0].own_fix
     assert not place([reported], {"a": "  f(x)"})[0].own_fix
 
 
 def test_fix_cannot_write_utf8_into_a_latin1_file(place):
     def fix(text):
-        reported = on(1, fix=ReportedFix((Replacement(Region(1, 1, 2, 3), text.encode()),)))
+        reported = on(1, fix=ReportedFix((ReportedEdit(Region(1, 1, 2, 3), text.encode()),)))
         return place([reported], {"a": "é x".encode("latin-1")}, fresh=True)[0].own_fix
 
     assert fix("y").edits[0].start == 2
@@ -124,7 +124,7 @@ def test_fix_cannot_write_utf8_into_a_latin1_file(place):
 
 
 def test_message_loses_control_characters_and_is_never_empty(place):
-    reported = [Reported("R", "\x1b[32mgreen\x1b[0m\0\nnext"), Reported("R", "")]
+    reported = [ReportedFinding("R", "\x1b[32mgreen\x1b[0m\0\nnext"), ReportedFinding("R", "")]
     assert [finding.message for finding in place(reported, {})] == ["green\nnext", "R"]
 
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from sonarremedy.tools.findings.reports import parse_report
+from sonarremedy.tools.reports.reading import parse_report
 
 SOURCE = (
     '\ufeffimport os\r\nx = "é😀"; y = x == None\r\nz = "😀" + f"{{é}}"\r\npassword = "abc"\r\n# print(x)\r\n'

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sonarremedy.tools.findings.reports import parse_report, read_reports
+from sonarremedy.tools.reports.reading import parse_report, read_reports
 
 SAMPLES = Path(__file__).parents[4] / "shared" / "samples"
 pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not beside the checkout")

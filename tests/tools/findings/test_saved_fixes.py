@@ -9,11 +9,11 @@ from hashlib import sha256
 import pytest
 from ruff import find_ruff_bin
 
-from sonarremedy.tools.findings.placing import Placer
-from sonarremedy.tools.findings.reports import parse_report
-from sonarremedy.tools.findings.vouching import vouch
 from sonarremedy.tools.git.command import Git
 from sonarremedy.tools.git.revision import Revision
+from sonarremedy.tools.reports.locating import Placer
+from sonarremedy.tools.reports.reading import parse_report
+from sonarremedy.tools.reports.stale_fixes import vouch
 
 OLD = "def f(a):\n    a += 1\n    pass\n    return a\n"
 MOVED = OLD.replace("    pass", "    a *= 2\n    pass")

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from sonarremedy.core.errors import UserError
-from sonarremedy.core.finding import Span
-from sonarremedy.tools.findings.reported import Region
-from sonarremedy.tools.findings.reports import parse_report, read_reports
+from sonarremedy.core.text.span import Span
+from sonarremedy.tools.reports.reading import parse_report, read_reports
+from sonarremedy.tools.reports.reported import Region
 
 
 def read_pages(pages, name="export.json"):

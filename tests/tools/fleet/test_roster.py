@@ -7,17 +7,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from sonarremedy.core.fleet import Limits, Order
-from sonarremedy.core.run import Run, Spend
-from sonarremedy.core.settings import Settings
+from sonarremedy.core.model.fleet import Limits, Order
+from sonarremedy.core.model.run import Run, Spend
+from sonarremedy.core.model.settings import Settings
 from sonarremedy.tools.fleet import heartbeats
-from sonarremedy.tools.fleet.address import Address
-from sonarremedy.tools.fleet.allowance import allowance_of, changing_allowance, held
+from sonarremedy.tools.fleet.address import FleetAddress
+from sonarremedy.tools.fleet.budget import allowance_of, changing_allowance, held
 from sonarremedy.tools.fleet.pool import FleetPool
-from sonarremedy.tools.fleet.roster import Fenced, Roster
-from sonarremedy.tools.model.budget import Budget, BudgetSpent, Price
-from sonarremedy.tools.model.client import ModelUnusable
-from sonarremedy.tools.queue.store import Store, runs
+from sonarremedy.tools.fleet.repositories import Fenced, Roster
+from sonarremedy.tools.llm.budget import Budget, BudgetSpent, Price
+from sonarremedy.tools.llm.client import ModelUnusable
+from sonarremedy.tools.store.store import Store, runs
 
 DOLLAR_A_THOUSAND = Price(0.001, 0.001)
 
@@ -25,7 +25,7 @@ DOLLAR_A_THOUSAND = Price(0.001, 0.001)
 @pytest.fixture
 def rosters(database_url):
     with ExitStack() as stack:
-        yield lambda: Roster(stack.enter_context(closing(Address.find(database_url).open(create=True))))
+        yield lambda: Roster(stack.enter_context(closing(FleetAddress.find(database_url).open(create=True))))
 
 
 def turn_at(roster, name, holder="worker-a/1"):
@@ -49,7 +49,7 @@ def test_of_workers_that_claim_at_once_one_gets_the_turn(rosters, database_url):
     key, won = rosters().add(Order("https://example.com/cart.git")).key, []
 
     def claim(holder):
-        with closing(Address.find(database_url).open()) as database:
+        with closing(FleetAddress.find(database_url).open()) as database:
             won.append(Roster(database).claim(key, holder))
 
     threads = [threading.Thread(target=claim, args=(f"worker-{n}/1",)) for n in range(6)]

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import pytest
 
 from sonarremedy.core.errors import UserError
-from sonarremedy.tools.findings.reported import Region
-from sonarremedy.tools.findings.reports import parse_report
+from sonarremedy.tools.reports.reading import parse_report
+from sonarremedy.tools.reports.reported import Region
 from sonarremedy.tools.sonar.client import Target
-from sonarremedy.tools.sonar.debt import Block
-from sonarremedy.tools.sonar.tasks import Task
+from sonarremedy.tools.sonar.debt import DuplicatedBlock
+from sonarremedy.tools.sonar.tasks import AnalysisTask
 from support.sonar_site import commit_files
 
 NEGATED = "def differs(a, b):\n    return not a == b\n"
@@ -138,13 +138,13 @@ def test_duplication_becomes_findings(story, sonar):
     }
     assert duplication["src/one.py"].message == "Duplicated code of 21 lines, also at src/two.py:4-24."
     (group,) = sonar.duplicates(story.target, "src/two.py")
-    assert set(group) == {Block("src/one.py", 1, 21), Block("src/two.py", 4, 24)}
+    assert set(group) == {DuplicatedBlock("src/one.py", 1, 21), DuplicatedBlock("src/two.py", 4, 24)}
 
 
 def test_only_a_real_fix_is_fixed(story, sonar):
-    fates = sonar.fates(story.target, [*(story.keys[f"src/{name}.py"] for name in CHANGED), "no-such-key"])
+    resolutions = sonar.resolutions(story.target, [*(story.keys[f"src/{name}.py"] for name in CHANGED), "no-such-key"])
     expected = ["fixed", "suppressed", "unparsed", "left_out", "open", "accepted", "false_positive", "unknown"]
-    assert list(fates.values()) == expected
+    assert list(resolutions.values()) == expected
 
 
 def test_tells_which_files_were_not_read(story, sonar):
@@ -253,7 +253,7 @@ def test_tells_what_a_plain_user_may_do(site, story, strict_permissions):
 
 def test_an_unknown_task_is_an_error(story, sonar):
     with pytest.raises(UserError, match="has no task nope"):
-        sonar.wait(Task("nope", story.target.project), story.target)
+        sonar.wait(AnalysisTask("nope", story.target.project), story.target)
 
 
 def test_a_scratch_project_mirrors_the_original(site, sonar):

@@ -131,7 +131,7 @@ def test_a_strange_answer_is_not_a_clean_project(server, sonar, body):
 
 
 @pytest.mark.parametrize(
-    ("fields", "fate"),
+    ("fields", "resolution"),
     [
         ({"status": "CLOSED", "resolution": "REMOVED"}, "rule_removed"),
         ({"status": "RESOLVED", "resolution": "FIXED", "issueStatus": "FIXED"}, "marked_fixed"),
@@ -139,9 +139,9 @@ def test_a_strange_answer_is_not_a_clean_project(server, sonar, body):
         ({"status": "CONFIRMED"}, "open"),
     ],
 )
-def test_other_ways_for_an_issue_to_go(server, sonar, fields, fate):
+def test_other_ways_for_an_issue_to_go(server, sonar, fields, resolution):
     server.seed("shop", issues(1, key="K", **fields))
-    assert sonar.fates(SHOP, ["K"]) == {"K": fate}
+    assert sonar.resolutions(SHOP, ["K"]) == {"K": resolution}
 
 
 @everywhere

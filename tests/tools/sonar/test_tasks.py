@@ -2,7 +2,7 @@ import pytest
 
 from sonarremedy.core.errors import UserError
 from sonarremedy.tools.sonar.client import Target
-from sonarremedy.tools.sonar.tasks import StillRunning, Task, new_task, tasks_in
+from sonarremedy.tools.sonar.tasks import AnalysisTask, StillRunning, new_task, tasks_in
 from support.sonar_site import Site
 
 SHOP = Target("shop")
@@ -26,7 +26,7 @@ def test_finds_the_new_report_of_any_scanner(tmp_path, place):
     with pytest.raises(UserError, match="wrote no new report-task"):
         new_task(tmp_path, before)
     note_task(tmp_path / place, "new")
-    assert new_task(tmp_path, before) == Task("new", "a:b")
+    assert new_task(tmp_path, before) == AnalysisTask("new", "a:b")
     note_task(tmp_path / "other", "second")
     with pytest.raises(UserError, match="sent 2 analyses"):
         new_task(tmp_path, before)

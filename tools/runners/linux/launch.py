@@ -15,7 +15,7 @@ assert sys.platform == "linux"
 _SIGPIPE, _SIGXFSZ, _SET_DUMPABLE, _SET_CHILD_SUBREAPER = 13, 25, 4, 36
 
 
-class Order:
+class LaunchSpec:
     arguments: list[str]
     """Empty for a trial of the sandbox itself."""
     folder: str
@@ -26,7 +26,7 @@ class Order:
 
 
 def main() -> None:
-    order, channel = Order(), int(sys.argv[2])
+    order, channel = LaunchSpec(), int(sys.argv[2])
     vars(order).update(marshal.loads(os.pread(channel, os.fstat(channel).st_size, 0)))
     os.ftruncate(channel, 0)
     os.set_inheritable(channel, False)
@@ -44,7 +44,7 @@ def main() -> None:
     os._exit(os.WEXITSTATUS(status))
 
 
-def _become_command(order: Order) -> None:
+def _become_command(order: LaunchSpec) -> None:
     os.chdir(order.folder)
     for ignored_by_python in (_SIGPIPE, _SIGXFSZ):
         libc.signal(ignored_by_python, None)
@@ -53,7 +53,7 @@ def _become_command(order: Order) -> None:
     os._exit(0)
 
 
-def _in_namespaces(order: Order) -> int:
+def _in_namespaces(order: LaunchSpec) -> int:
     """When process 1 ends, the kernel ends all that the command left running."""
     sockets = namespaces.bound_sockets()
     namespaces.enter(order.network)
@@ -76,7 +76,7 @@ def _in_namespaces(order: Order) -> int:
     os._exit(0)
 
 
-def _under_landlock(order: Order) -> int:
+def _under_landlock(order: LaunchSpec) -> int:
     import select
     import socket
 

@@ -48,7 +48,7 @@ def mount_view(rules: dict[str, str], copies: dict[str, bytes], sockets: list[st
             # In a sticky folder, which is the default, only root could open /dev/null for writing.
             _mount("tmpfs", path, "tmpfs", _NOSUID | _NODEV, "mode=755")
         if path == "/dev":
-            _furnish_devices()
+            _make_devices()
     _write_copies(copies)
     for path in sockets:
         if os.path.exists(path) and not _is_allowed(path, rules):
@@ -72,7 +72,7 @@ def _is_allowed(socket: str, rules: dict[str, str]) -> bool:
     return any(mode == "write" and f"{real}/".startswith(f"{path}/") for path, mode in rules.items())
 
 
-def _furnish_devices() -> None:
+def _make_devices() -> None:
     os.mkdir("/dev/shm")
     os.mkdir("/dev/pts")
     _mount("devpts", "/dev/pts", "devpts", _NOSUID | _NOEXEC, "newinstance,ptmxmode=0666")

@@ -1,0 +1,54 @@
+"""Tells the bug's issue, on GitHub or in the tracker, how the work goes."""
+
+from ...core.errors import UserError
+from ...prompts import fenced, render
+from ...tools.hosts.github import LONGEST_BODY, Thread
+from ...tools.tracker.editing import editing, uuid_for
+from ...tools.tracker.feedback import add_feedback
+from ...tools.tracker.reading import opened
+from .context import BugContext
+
+_LINKED = ("delivery", "merge")
+
+
+def post_comments(context: BugContext) -> None:
+    """One that fails is posted on a later turn, and holds no work up."""
+    bug, session = context.task, context.session
+    thread = Thread(bug.issue, issue=True)
+    for number, step in enumerate(bug.steps if bug.issue else ()):
+        if step.posted:
+            continue
+        marker = f"<!-- sonarremedy:bugfix:{session.run.id}-{int(session.run.created)}:{number} -->"
+        try:
+            # A killed process may have posted it.
+            if not context.issues.own_comment(thread, marker):
+                body = render("bug-step", step=step, link=bug.pull_request_url if step.phase in _LINKED else "")
+                context.issues.write_comment(thread, None, f"{marker}\n{body}"[:LONGEST_BODY])
+        except UserError as error:
+            session.say(f"The issue was not told yet. {error}")
+            return
+        step.posted = True
+        context.save()
+
+
+def tell_tracker(context: BugContext) -> None:
+    """Gives the issue its status when that changes, and what the roles found once the work ends."""
+    bug, run = context.task, context.session.run
+    passed = bug.phase in ("merge", "done")
+    status = "closed" if run.landed else "needs_review" if passed else "open" if bug.stopped else "in_progress"
+    if not bug.tracked or status == bug.told:
+        return
+    try:
+        with opened(context.session.checkout.project) as tracker, editing(tracker, "sonarremedy") as edit:
+            edit.update(bug.tracked, {"status": status})
+            if status in ("needs_review", "open"):
+                stopped = bug.stopped and fenced(bug.stopped, "text")
+                said = "\n\n".join([*(render("bug-step", step=step, link="") for step in bug.steps), stopped])
+                add_feedback(
+                    edit, bug.tracked, None, said, name=uuid_for(run.id, str(run.created), str(len(bug.steps)))
+                )
+    except UserError as error:
+        context.session.say(f"The tracker was not told yet. {error}")
+        return
+    bug.told = status
+    context.save()

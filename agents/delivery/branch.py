@@ -1,0 +1,70 @@
+"""Derives the run's branch from the ledger."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import groupby
+
+from ...core.model.commit_messages import commit_message
+from ...core.model.fix import Fix
+from ...tools.git.commits import Commit, File
+from ...tools.git.publish import publish
+from ..state.session import Session
+
+
+async def catch_up(session: Session) -> None:
+    """Commits the proven fixes that have no commit yet. Doing so again after a kill gives the same commits."""
+    run, worktree, proven = session.run, session.worktree, session.ledger.having("proven")
+    committed = [fix for fix in proven if fix.commit]
+    if committed and committed[-1].commit != worktree.head and not worktree.git.commit_of(committed[-1].commit):
+        committed = []
+    tip = committed[-1].commit if committed else run.base
+    if worktree.head != tip:
+        await asyncio.to_thread(worktree.move_to, tip)
+    if waiting := proven[len(committed) :]:
+        groups = [list(group) for _, group in groupby(waiting, key=lambda fix: (fix.job, fix.rules, fix.paths))]
+        commits = _commits(session, groups)
+        worktree.show({file.path: file.content or b"" for commit in commits for file in commit.files})
+        for group, commit in zip(groups, await asyncio.to_thread(worktree.commit, commits), strict=True):
+            for fix in group:
+                fix.commit = commit
+        session.store.save_fixes(waiting)
+
+
+def _commits(session: Session, groups: Sequence[Sequence[Fix]]) -> list[Commit]:
+    commits: list[Commit] = []
+    for group in groups:
+        files: list[File] = []
+        for path in group[0].paths:
+            below = [fix for fix in session.ledger.having("proven", path) if fix.position <= group[-1].position]
+            blob = session.revision.paths.get(path)
+            files.append(File(path, blob.mode if blob else "100644", session.ledger.document(path, below).content))
+        commits.append(Commit(message_for(session, group), group[-1].created, tuple(files)))
+    return commits
+
+
+def by_commit(fixes: Sequence[Fix]) -> list[list[Fix]]:
+    return [list(group) for _, group in groupby(fixes, key=lambda fix: fix.commit)]
+
+
+def message_for(session: Session, group: Sequence[Fix], template: str | None = None) -> str:
+    entries = [entry for fix in group for entry in session.queue.held_by(fix)]
+    return commit_message(session.run.id, group, entries, template)
+
+
+def provisional(session: Session) -> list[Fix]:
+    return [fix for fix in session.ledger.having("proven") if not fix.final] if session.settings.final_check else []
+
+
+async def publish_branch(session: Session) -> None:
+    """The branch in the user's repository only ever names a tree that passed the proof."""
+    run, worktree = session.run, session.worktree
+    await catch_up(session)
+    run.provisional = len(provisional(session))
+    if not run.provisional and (
+        run.published != worktree.head or not session.checkout.git.commit_of(f"refs/heads/{run.branch}")
+    ):
+        if problem := await asyncio.to_thread(publish, session.checkout, worktree.path, run.branch, run.published):
+            session.note(f"The branch {run.branch} was not updated: {problem}. `land` still takes every proven fix.")
+        else:
+            run.published = worktree.head
+    session.store.save_run()

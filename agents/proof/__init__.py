@@ -1,0 +1,1 @@
+"""The one proof that every change goes through."""

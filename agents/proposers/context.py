@@ -1,0 +1,104 @@
+"""Serves a model's requests for more code: read-only, bounded, and from tracked files only."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import islice
+from pathlib import PurePosixPath
+
+from ...core.editing.exact import excerpt
+from ...core.guards.testing import is_test_file
+from ...core.languages.languages import language_of
+from ...core.languages.regions import definitions
+from ...core.languages.source import parse
+from ...core.model.proposal import Need
+from ..state.session import Session
+
+_NEEDS_A_ROUND = 4
+_PLACES_A_NEED = 5
+FILES_SEARCHED = 40
+_LONGEST_RANGE = 150
+_LONGEST_EXCERPT = 6000
+_CREDENTIAL_FILES = (
+    *(".env*", "*.env", "*.pem", "*.key", "*.pfx", "*.p12", "*.jks", "*.tfvars", "*.tfstate", "id_rsa*", "id_e*"),
+    *(".netrc", ".npmrc", ".pypirc", ".htpasswd", ".git-credentials", "*secret*.*", "*credential*"),
+)
+_LINES = re.compile(r"(.+?)(?:[: ]+(\d{1,7})(?:\s*-\s*(\d{1,7}))?)?")
+
+
+@dataclass(frozen=True)
+class Served:
+    title: str
+    code: str = ""
+
+
+def serve(session: Session, near: str, needs: Sequence[Need]) -> list[Served]:
+    """Places in the file `near`, and in its language, come first."""
+    served: list[Served] = []
+    for need in needs[:_NEEDS_A_ROUND]:
+        places = _lines(session, need.target) if need.kind == "lines" else _search(session, near, need)
+        found = [served_lines(session, path, lines) for path, lines in islice(places, _PLACES_A_NEED)]
+        served += found or [Served(f"Nothing can be served for {need.kind} {need.target[:100]!r}.")]
+    return served
+
+
+def may_serve(session: Session, path: str) -> bool:
+    name = PurePosixPath(path).name.lower()
+    return path in session.revision.paths and not any(fnmatchcase(name, pattern) for pattern in _CREDENTIAL_FILES)
+
+
+def files_holding(session: Session, *query: str) -> list[str]:
+    """`query` is arguments of `git grep`. Source comes before tests and prose."""
+    commit = session.revision.commit
+    listing = session.checkout.git.ask("grep", "-l", "-z", "-F", "-I", *query, commit, "--") or ""
+    paths = [item.removeprefix(f"{commit}:") for item in listing.split("\0")[:-1]]
+    return sorted(
+        (path for path in paths if may_serve(session, path)), key=lambda p: (not language_of(p), is_test_file(p))
+    )
+
+
+def _lines(session: Session, target: str) -> Iterator[tuple[str, range]]:
+    if (asked := _LINES.fullmatch(target.strip())) and may_serve(session, path := asked[1].replace("\\", "/")):
+        first = max(1, int(asked[2] or 1))
+        yield path, range(first, min(int(asked[3] or first + _LONGEST_RANGE), first + _LONGEST_RANGE - 1) + 1)
+
+
+def _search(session: Session, near: str, need: Need) -> Iterator[tuple[str, range]]:
+    name = next(reversed(re.findall(r"[^\W\d][\w$]*", need.target.partition("(")[0])), "")
+    paths, suffix = files_holding(session, "-w", "-e", name) if name else [], PurePosixPath(near).suffix
+    paths.sort(key=lambda path: (path != near, not path.endswith(suffix), name.lower() not in path.lower()))
+    qualifier = re.findall(r"[^\W\d][\w$]*", need.target.partition("(")[0])[-2:-1]
+    if need.kind == "definition" and qualifier and (own := _members(session, paths, qualifier[0], name)):
+        yield from own
+        return
+    use = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()))
+    for path in paths[:FILES_SEARCHED]:
+        document = session.ledger.tip(path)
+        defined = definitions(path, document.body, name)
+        if need.kind == "definition":
+            yield from ((path, lines) for lines in defined)
+            continue
+        for line in sorted({document.line_at(found.start()) for found in use.finditer(document.body)}):
+            if not any(line in lines for lines in defined):
+                yield path, range(max(1, line - 3), line + 4)
+
+
+def _members(session: Session, paths: Sequence[str], owner: str, name: str) -> list[tuple[str, range]]:
+    """The definitions that lie in a class or a file of that name."""
+    found: list[tuple[str, range]] = []
+    for path in paths[:FILES_SEARCHED]:
+        body = session.ledger.tip(path).body
+        for lines in definitions(path, body, name) if (source := parse(path, body)) else ():
+            inside = source and owner in source.symbol_at(lines.stop - 1).split(".")
+            found += [(path, lines)] if inside or owner == PurePosixPath(path).stem else []
+    return found
+
+
+def served_lines(session: Session, path: str, lines: range) -> Served:
+    document = session.ledger.tip(path)
+    code = excerpt(session.shown(path, document), lines)
+    if len(code) > _LONGEST_EXCERPT:
+        code = code[:_LONGEST_EXCERPT]
+        code += f"\n[cut at line {lines.start + code.count(chr(10))}; ask for further lines if you need them]"
+    return Served(f"{path}, from line {lines.start}", code)

@@ -1,0 +1,96 @@
+"""What a worker is told about a job. Its size depends on the findings, not on the file."""
+
+from pathlib import PurePosixPath
+from typing import Literal
+
+from ...core.editing.exact import excerpt
+from ...core.editing.secret_placeholders import explained
+from ...core.languages.languages import language_of
+from ...core.model.finding import Finding
+from ...core.model.job import Job, JobFile, Snippet
+from ...core.model.lesson import rule_tag
+from ...core.model.settings import AnswerFormat
+from ...core.proof.test_locations import nearest_test
+from ...core.text.document import Document
+from ...core.text.wording import one_line
+from ...prompts import render
+from ..state.session import Session
+
+_LONGEST_MESSAGE = 400
+_LONGEST_EXPLANATION = 1500
+_LONGEST_QUOTE = 100
+_EXAMPLE_LINES = range(1, 61)
+_LONGEST_EXAMPLE = 2000
+_PLACES_NAMED = 30
+_LESSONS = 3
+
+
+def brief(session: Session, job: Job, answer_format: AnswerFormat | Literal["file"]) -> tuple[str, str]:
+    """The instructions, which are alike for many jobs so that providers can cache them, and the job itself."""
+    rules = {finding.rule: _about_rule(session, finding) for finding in job.findings}
+    skills = session.skills.guidance(job.path, job.own.document.body, job.findings[0].kind, list(rules))
+    skills += [session.secrets.redact(each.text) for each in session.conventions.matching(job.path, rules)]
+    language = language_of(job.path)
+    shown = {job_file.path: session.shown(job_file.path, job_file.document) for job_file in (job.own, *job.others)}
+    task = render(
+        "job",
+        path=job.path,
+        to_cover=_to_cover(session, job, shown[job.path]) if job.kind == "coverage" else None,
+        language=language.name if language else PurePosixPath(job.path).suffix.lstrip("."),
+        rules={rule: text for rule, text in rules.items() if text},
+        regions=[
+            {
+                "label": _label(job, job_file, region),
+                "code": excerpt(shown[job_file.path], region.lines, answer_format == "rewrite"),
+            }
+            for job_file, region in job.regions
+        ],
+        findings=[
+            {
+                "place": _place(job, finding, shown[job.path]),
+                "rule": finding.rule,
+                "message": one_line(finding.message, _LONGEST_MESSAGE),
+            }
+            for finding in job.findings
+        ],
+        lessons=[
+            one_line(each.text, _LONGEST_MESSAGE) for each in session.lessons.tagged(map(rule_tag, rules))[:_LESSONS]
+        ],
+        objections=list(dict.fromkeys(entry.objection for entry in job.entries if entry.objection)),
+    )
+    return render("system", answer_format=answer_format, skills=skills), explained(
+        session.placeholders(job.path).hide(task)
+    )
+
+
+def _to_cover(session: Session, job: Job, own: Document) -> dict[str, object]:
+    example = nearest_test(job.path, session.tests)
+    head = excerpt(session.shown(example, session.ledger.tip(example)), _EXAMPLE_LINES) if example else ""
+    return {
+        "code": [(region.lines.start, excerpt(own, region.lines)) for region in job.own.regions],
+        "example": example,
+        "example_code": head[:_LONGEST_EXAMPLE],
+        "path": job.others[0].path,
+    }
+
+
+def _about_rule(session: Session, finding: Finding) -> str:
+    return " ".join(filter(None, (session.rule(finding).guidance, one_line(finding.explanation, _LONGEST_EXPLANATION))))
+
+
+def _label(job: Job, job_file: JobFile, region: Snippet) -> str:
+    if job.kind == "coverage":
+        return f"the new file {job_file.path}"
+    what = f"lines {region.lines.start}-{region.lines.stop - 1}"
+    what = "imports: change only if the fix needs it" if region.imports else what
+    return f"{job_file.path}, {what}" if job.others else what
+
+
+def _place(job: Job, finding: Finding, own: Document) -> str:
+    if not finding.span:
+        return "the whole file"
+    if job.kind != "fix":
+        spans = (finding.span, *finding.related)[:_PLACES_NAMED]
+        return "lines " + ", ".join(f"{span.line}-{span.end_line}" for span in spans)
+    line = finding.span.line
+    return f"line {line}, `{one_line(excerpt(own, range(line, line + 1)), _LONGEST_QUOTE)}`"

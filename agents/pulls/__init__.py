@@ -1,1 +1,0 @@
-"""Turns a run's fixes into pull requests that each stand alone."""

@@ -1,0 +1,1 @@
+"""The roles of a recovery: intake, baseline, planner, workers and integrator."""

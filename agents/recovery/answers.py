@@ -1,0 +1,64 @@
+"""Carries out what people have answered."""
+
+from ...core.model.fix import Fix
+from ...core.model.lesson import LONGEST_LESSON, Lesson, rule_tag
+from ...core.model.run import Answer
+from ..state.session import Session
+from .dismissals import remember_dismissals
+
+
+def carry_out_answers(session: Session) -> bool:
+    """Only between batches, since it may take fixes off the branch. Says whether there were any."""
+    answers = session.store.answers()
+    for key, answer in answers.items():
+        with session.store.database.transaction():
+            _carry_out(session, answer)
+            session.store.end_answer(key)
+    return bool(answers)
+
+
+def _carry_out(session: Session, answer: Answer) -> None:
+    queue, ledger = session.queue, session.ledger
+    # A fix's id stands for its content, so one that has been redone since is not found.
+    fixes = [fix for each in answer.fixes if (fix := ledger.fixes.get(each)) and fix.state != "landed"]
+    if answer.verdict == "approve":
+        _approve(session, [fix for fix in fixes if fix.state == "parked"])
+        return
+    named = [queue.entries[each] for each in answer.findings]
+    if answer.verdict == "dismiss":
+        holders = (ledger.fixes[entry.fix] for entry in named if entry.fix)
+        fixes = [fix for fix in holders if fix.state != "landed"]
+    else:
+        named += [entry for fix in fixes for entry in queue.held_by(fix)]
+    on_branch = any(fix.state == "proven" for fix in fixes)
+    if on_branch:
+        queue.replay()
+    for fix in fixes:
+        fix.state = "dropped"
+    because = f": {session.secrets.redact(answer.reason)}" if answer.reason else ""
+    if answer.reason.strip() and answer.verdict != "dismiss":
+        tags = tuple(sorted({rule_tag(entry.finding.rule) for entry in named}))
+        text = f"A person rejected a fix for this rule{because}"[:LONGEST_LESSON]
+        session.lessons.add(Lesson(text, tags=tags, source=f"a person, in run {session.run.id}"))
+    for entry in named:
+        entry.own_fix_refused, entry.given_up, entry.tried = True, False, ""
+        if answer.verdict == "retry":
+            entry.attempts, entry.objection = 0, f"A person rejected it{because}"
+    if answer.verdict == "dismiss":
+        remember_dismissals(
+            session, [entry for entry in named if entry.verdict != "dismissed"], f"dismissed by a person{because}"
+        )
+        queue.conclude(named, "dismissed", f"dismissed by a person{because}", fixes)
+    else:
+        queue.conclude(
+            named, "pending" if answer.verdict == "retry" else "deferred", f"rejected by a person{because}", fixes
+        )
+
+
+def _approve(session: Session, fixes: list[Fix]) -> None:
+    for fix in sorted(fixes, key=lambda fix: fix.position):
+        fix.held = False
+        session.ledger.put_last(fix, "staged")
+        session.store.add_event("approved", fix.findings, fix.id)
+    session.queue.record(fixes)
+    session.queue.settle(path for fix in fixes for path in fix.paths)

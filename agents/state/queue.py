@@ -1,0 +1,164 @@
+"""Where every finding stands. Each change is stored in one transaction, with all that follows from it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from ...core.errors import Refusal
+from ...core.model.entry import Entry, Outcome
+from ...core.model.fix import Fix, Origin
+from ...tools.store.store import Store
+from .ledger import Ledger
+
+_HELD_AS: dict[str, Outcome] = {"parked": "blocked", "staged": "pending", "proven": "fixed", "landed": "fixed"}
+_LONGEST_QUOTED_DIFF = 1500
+
+
+class FindingQueue:
+    def __init__(
+        self, store: Store, ledger: Ledger, entries: Iterable[Entry], attempts: int, hide: Callable[[str, str], str]
+    ) -> None:
+        """`hide` takes a path, and a reason that may quote that file."""
+        self.entries: dict[str, Entry] = {}
+        self.by_path: defaultdict[str, list[Entry]] = defaultdict(list)
+        self.outcomes: Counter[Outcome] = Counter()
+        self.tallies: Counter[tuple[str, str]] = Counter()
+        """By rule and outcome, which is "held" for any finding that has a fix."""
+        self.touched: set[str] = set()
+        """Files that may have new work. The planner empties it."""
+        self._store = store
+        self._ledger = ledger
+        self._attempts = attempts
+        self._claims: defaultdict[str, dict[str, Fix]] = defaultdict(dict)
+        self._hide = hide
+        self._admit(entries)
+        for fix in ledger.fixes.values():
+            self._file_claims(fix)
+
+    def _admit(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            if entry.id not in self.entries:
+                self.entries[entry.id] = entry
+                self.by_path[entry.finding.path].append(entry)
+                self._count(entry, 1)
+                self.touched.add(entry.finding.path)
+
+    def _count(self, entry: Entry, step: int) -> None:
+        self.outcomes[entry.outcome] += step * entry.counted
+        self.tallies[entry.finding.rule, "held" if entry.fix else entry.outcome] += step * entry.counted
+
+    def _file_claims(self, fix: Fix) -> set[str]:
+        paths = {*fix.paths, *(entry.finding.path for entry in self.held_by(fix))}
+        for path in paths:
+            self._claims[path][fix.id] = fix
+            if fix.state == "dropped":
+                del self._claims[path][fix.id]
+        return paths
+
+    def held_by(self, fix: Fix) -> list[Entry]:
+        return [self.entries[each] for each in fix.findings]
+
+    def record(self, fixes: Sequence[Fix] = (), entries: Sequence[Entry] = ()) -> None:
+        """Stores new or changed fixes and entries. Fixes that no longer apply are dropped, costing no attempt."""
+        self._admit(entries)
+        for fix in fixes:
+            self._ledger.index(fix)
+        unsettled = {path for fix in fixes if fix.state != "staged" for path in fix.paths}
+        fixes = [*fixes, *self._drop_stranded(unsettled)]
+        paths = {entry.finding.path for entry in entries}.union(*map(self._file_claims, fixes))
+        moved = [entry for path in paths for entry in self._derive_outcomes(path)]
+        with self._store.database.transaction():
+            self._store.save_fixes(fixes)
+            self._store.save_entries({entry.id: entry for entry in (*entries, *moved)}.values())
+        self.touched |= paths
+
+    def settle(self, paths: Iterable[str]) -> None:
+        """Drops the fixes that no longer apply to these files."""
+        self.record(self._drop_stranded(set(paths)))
+
+    def _drop_stranded(self, paths: set[str]) -> list[Fix]:
+        dropped: list[Fix] = []
+        while paths:
+            path = paths.pop()
+            staged = self._ledger.having("staged", path)
+            chain = self._ledger.fitting(fix for fix in staged if not fix.held)
+            fit = {fix.id for fix in chain}
+            for fix in self._ledger.having("parked", path) + [fix for fix in staged if fix.held]:
+                below = [other for other in chain if fix.sits_on(other)]
+                if self._ledger.fitting([fix]) or (below and self._ledger.fitting([*chain, fix])[-1] is fix):
+                    fit.add(fix.id)
+            for fix in staged + self._ledger.having("parked", path):
+                if fix.id not in fit:
+                    fix.state = "dropped"
+                    self._ledger.index(fix)
+                    self._store.add_event(
+                        "withdrawn", fix.findings, "The lines that the fix changes are no longer there."
+                    )
+                    dropped.append(fix)
+                    paths.update(set(fix.paths) - {path})
+        return dropped
+
+    def _derive_outcomes(self, path: str) -> list[Entry]:
+        holders: dict[str, Fix] = {}
+        for fix in sorted(self._claims[path].values(), key=lambda fix: list(_HELD_AS).index(fix.state)):
+            cleared = fix.cleared if _HELD_AS[fix.state] == "fixed" else ()
+            holders |= dict.fromkeys((*cleared, *fix.findings), fix)
+        moved: list[Entry] = []
+        for entry in self.by_path[path]:
+            holder = None if entry.verdict == "dismissed" else holders.get(entry.id)
+            now = (_HELD_AS[holder.state], holder.id) if holder else (entry.standing[0], "")
+            if now != (entry.outcome, entry.fix):
+                self._count(entry, -1)
+                entry.outcome, entry.fix = now
+                self._count(entry, 1)
+                moved.append(entry)
+        return moved
+
+    def _hidden(self, entries: Sequence[Entry], text: str) -> str:
+        for path in {entry.finding.path for entry in entries}:
+            text = self._hide(path, text)
+        return text
+
+    def conclude(self, entries: Sequence[Entry], verdict: Outcome, reason: str, fixes: Sequence[Fix] = ()) -> None:
+        reason = self._hidden(entries, reason)
+        for entry in entries:
+            entry.verdict, entry.reason = verdict, reason
+        with self._store.database.transaction():
+            self._store.add_event(verdict, (entry.id for entry in entries), reason)
+            self.record(fixes, entries)
+
+    def refuse(self, entries: Sequence[Entry], refusal: Refusal, origin: Origin | None, diff: str = "") -> None:
+        """The findings go back to a worker with the reason, for as long as they have attempts left.
+
+        With no `origin`, what was refused was no attempt at them, and costs none.
+        """
+        refusal.reason = self._hidden(entries, refusal.reason)
+        own = origin in ("analyzer", "analyzer_unsafe")
+        quoted = f"\nThe refused edit:\n{diff[:_LONGEST_QUOTED_DIFF]}" if diff else ""
+        for entry in entries:
+            entry.own_fix_refused |= own
+            entry.attempts += origin in ("model", "agent")
+            entry.objection = refusal.reason + quoted
+            entry.reason = f"{'its own fix' if own else 'an edit'} was refused ({refusal.step}): "
+            entry.reason += refusal.reason.partition("\n")[0]
+            if entry.attempts >= self._attempts and entry.verdict == "pending":
+                entry.verdict = "failed"
+        with self._store.database.transaction():
+            self._store.add_event(f"refused:{refusal.step}", (entry.id for entry in entries), refusal.reason + quoted)
+            self.record(entries=entries)
+
+    def refuse_fix(self, fix: Fix, refusal: Refusal) -> None:
+        fix.state = "dropped"
+        with self._store.database.transaction():
+            self.record([fix])
+            self.refuse(self.held_by(fix), refusal, fix.origin, fix.diff)
+
+    def replay(self, also: Sequence[Fix] = ()) -> None:
+        """Has every proven fix proven again, in its order, on whatever is now beneath it. Stores `also` too."""
+        fixes = self._ledger.having("proven") + self._ledger.having("staged")
+        for fix in fixes:
+            self._ledger.put_last(fix, "staged")
+            fix.commit, fix.cleared, fix.evidence, fix.unconfirmed = "", (), (), ""
+            fix.scanned = fix.final = False
+        with self._store.database.transaction():
+            self.record([*fixes, *also])
+            self.settle(path for fix in self._ledger.fixes.values() for path in fix.paths)

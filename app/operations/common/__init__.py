@@ -1,0 +1,1 @@
+"""What every operation needs: where it happens, and who follows it."""

@@ -1,0 +1,1 @@
+"""What the pages show of runs, and of all that waits for a person."""

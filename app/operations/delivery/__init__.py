@@ -1,0 +1,1 @@
+"""Brings proven fixes to the user's branch, or to pull requests."""

@@ -1,0 +1,1 @@
+"""A whole recovery in a scratch repository."""

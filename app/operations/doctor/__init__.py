@@ -1,0 +1,1 @@
+"""Examines a project's set-up, and names the remedy for each fault."""

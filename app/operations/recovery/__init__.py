@@ -1,0 +1,1 @@
+"""Plans, starts, resumes and answers a recovery, and carries it to another clone."""

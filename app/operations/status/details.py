@@ -1,0 +1,100 @@
+"""Findings and fixes as people are shown them."""
+
+from collections.abc import Mapping
+
+from pydantic import BaseModel
+
+from ....core.model.entry import Entry, Outcome
+from ....core.model.finding import Kind, Severity
+from ....core.model.fix import REACH_WORDS, Evidence, Fix, FixState, Origin
+
+_FIX_REASONS: dict[FixState, str] = {
+    "staged": "its fix waits for the proof",
+    "proven": "its fix is on the run's branch",
+    "parked": "its fix waits for review",
+    "landed": "its fix is in your branch",
+}
+
+
+class FindingDetail(BaseModel):
+    id: str
+    key: str | None
+    """Sonar's."""
+    rule: str
+    severity: Severity
+    kind: Kind
+    path: str
+    line: int | None
+    message: str
+    outcome: Outcome
+    reason: str
+    fix: str | None
+    typesafe_hotspot_risk: float | None = None
+
+    @classmethod
+    def of(cls, entry: Entry, fixes: Mapping[str, Fix]) -> "FindingDetail":
+        finding = entry.finding
+        reason = (
+            _FIX_REASONS[fixes[entry.fix].state]
+            if entry.fix
+            else entry.standing[1] or "it waits for a model or an outside agent"
+        )
+        if entry.advice is not None:
+            reason += f" (advisory: {entry.advice:.0%} likely to be a real risk)"
+        return cls(
+            id=entry.id,
+            key=finding.key or None,
+            rule=finding.rule,
+            severity=finding.severity,
+            kind=finding.kind,
+            path=finding.path,
+            line=entry.line or None,
+            message=finding.message,
+            outcome=entry.outcome,
+            reason=reason,
+            fix=entry.fix or None,
+            typesafe_hotspot_risk=entry.advice,
+        )
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class FixDetail(BaseModel):
+    id: str
+    state: FixState
+    rules: list[str]
+    paths: list[str]
+    findings: list[FindingDetail]
+    origin: Origin
+    commit: str | None
+    evidence: list[Evidence]
+    reach: str
+    risks: list[str]
+    notes: list[str]
+    follow_up: list[str]
+    diff: str
+    unconfirmed: str | None = None
+    """Why Sonar's analysis did not confirm it."""
+    typesafe_precheck: float | None = None
+
+    @classmethod
+    def of(cls, fix: Fix, entries: Mapping[str, Entry], fixes: Mapping[str, Fix]) -> "FixDetail":
+        return cls(
+            id=fix.id,
+            state=fix.state,
+            rules=list(fix.rules),
+            paths=list(fix.paths),
+            findings=[FindingDetail.of(entries[each], fixes) for each in fix.findings],
+            origin=fix.origin,
+            commit=fix.commit or None,
+            evidence=list(fix.evidence),
+            reach=REACH_WORDS[fix.reach],
+            risks=list(fix.risks),
+            notes=list(fix.notes),
+            follow_up=list(fix.follow_up),
+            diff=fix.diff,
+            unconfirmed=fix.unconfirmed or None,
+            typesafe_precheck=fix.advice,
+        )

@@ -1,0 +1,1 @@
+"""A recovery that a person drives one step at a time."""

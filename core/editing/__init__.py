@@ -1,0 +1,1 @@
+"""Rules for edits: exact replacement, splitting, formatting, and following findings through them."""

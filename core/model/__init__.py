@@ -1,0 +1,1 @@
+"""The records of the product: findings, jobs, change sets, fixes and runs."""

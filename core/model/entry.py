@@ -1,0 +1,69 @@
+"""A finding as a run keeps track of it."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from ..text.document import PinnedEdit
+from .finding import Finding
+
+Outcome = Literal["fixed", "pending", "blocked", "deferred", "failed", "dismissed", "skipped"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+
+
+@dataclass(frozen=True, slots=True)
+class PinnedFix:
+    edits: tuple[PinnedEdit, ...]
+    safe: bool
+
+
+@dataclass(slots=True)
+class Entry:
+    id: str
+    finding: Finding
+    """Its spans are pinned to line ids. In the run's first revision, those are the line numbers."""
+    line: int = 0
+    """As it was reported."""
+    aside: Outcome | None = None
+    """Set when the run's scope keeps it from workers."""
+    aside_reason: str = ""
+    unfit: str = ""
+    """Why its file is no place for a fix."""
+    verdict: Outcome = "pending"
+    """What workers or a person made of it."""
+    reason: str = ""
+    outcome: Outcome = "pending"
+    """Derived: from the fix that holds it, or else its standing."""
+    fix: str = ""
+    """The fix that holds it, if any."""
+    counted: bool = True
+    """False for what only the re-checking analyzer reports. It is kept so as not to look new."""
+    watched: bool = False
+    """The analyzer reports it, so its absence means something."""
+    scan_key: str = ""
+    """Its key in the analysis that `--scan` made of the base."""
+    scan_measure: float | None = None
+    advice: float | None = None
+    """An advisory score."""
+    own_fix: PinnedFix | None = None
+    own_fix_refused: bool = False
+    attempts: int = 0
+    objection: str = ""
+    """Why the last attempt was refused, for the next one."""
+    given_up: bool = False
+    """By a worker, not by a person."""
+    tried: str = ""
+    """Stands for the code, model and checks with which it came to nothing."""
+    alone: bool = False
+    """It needs a job of its own, since a shared one was too large for the model."""
+
+    @property
+    def open(self) -> bool:
+        """A worker should take it."""
+        return self.outcome == "pending" and not self.fix
+
+    @property
+    def standing(self) -> tuple[Outcome, str]:
+        """Its outcome, and why, while no fix holds it."""
+        if self.aside and self.verdict != "dismissed":
+            return self.aside, self.aside_reason
+        return self.verdict, self.reason

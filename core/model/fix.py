@@ -1,0 +1,115 @@
+"""A ledger entry: the smallest edit that stands alone, with what is known about it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import Literal
+
+from ..text.document import Hunk
+
+Origin = Literal["analyzer", "analyzer_unsafe", "model", "agent"]
+FixState = Literal["staged", "proven", "parked", "landed", "dropped"]
+Evidence = Literal["locally_verified", "compiled", "analyzer_confirmed", "sonar_confirmed"]
+Reach = Literal["executed", "compiled", "file", "unreached"]
+
+REACH_WORDS: dict[Reach, str] = {
+    "executed": "the checks execute the changed lines",
+    "compiled": "the checks compile or load the file, but do not execute every changed line",
+    "file": "the checks read the file; which of its lines they execute is not known",
+    "unreached": "the checks are not known to reach the file",
+}
+_TRUST: tuple[Origin, ...] = ("analyzer", "analyzer_unsafe", "agent", "model")
+
+
+def short_id(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:10]
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    path: str
+    hunks: tuple[Hunk, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Fix:
+    id: str
+    job: str
+    patches: tuple[Patch, ...]
+    findings: tuple[str, ...]
+    rules: tuple[str, ...]
+    origin: Origin
+    created: int
+    diff: str = ""
+    """What a person is shown. An answer holds for this text only."""
+    risks: tuple[str, ...] = ()
+    reach: Reach = "unreached"
+    notes: tuple[str, ...] = ()
+    """The worker's own reason, risks and test plan."""
+    follow_up: tuple[str, ...] = ()
+    state: FixState = "staged"
+    held: bool = False
+    """It needs a person's approval before it may stay on the branch."""
+    position: int = 0
+    cleared: tuple[str, ...] = ()
+    """Findings that it did not aim at, and that the analyzer stopped reporting."""
+    evidence: tuple[Evidence, ...] = ()
+    commit: str = ""
+    formatted: bool = False
+    final: bool = False
+    """The final check has passed with it."""
+    strict: bool = False
+    """Its tests fail when the lines that they are for are broken."""
+    scanned: bool = False
+    """Sonar has analysed it as it now stands on the branch."""
+    unconfirmed: str = ""
+    """Why that analysis did not confirm it."""
+    advice: float | None = None
+    """An advisory score."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(patch.path for patch in self.patches))
+
+    def hunks(self, path: str) -> list[Hunk]:
+        return [hunk for patch in self.patches if patch.path == path for hunk in patch.hunks]
+
+    def added_ids(self, path: str) -> set[int]:
+        return {line for hunk in self.hunks(path) for line in hunk.added_ids}
+
+    def sits_on(self, other: "Fix") -> bool:
+        """It changes, or hangs from, lines that the other added."""
+        return any(
+            not other.added_ids(path).isdisjoint(hunk.removed or (hunk.above, hunk.below))
+            for path in set(self.paths) & set(other.paths)
+            for hunk in self.hunks(path)
+        )
+
+
+def by_path(fixes: Iterable[Fix]) -> dict[str, list[Fix]]:
+    files: dict[str, list[Fix]] = {}
+    for fix in fixes:
+        for path in fix.paths:
+            files.setdefault(path, []).append(fix)
+    return files
+
+
+def joined(fixes: Sequence[Fix]) -> Fix:
+    """Fixes, in order, as one that is only as trusted as the weakest of them."""
+    return replace(
+        fixes[0],
+        id=short_id(*(fix.id for fix in fixes)),
+        patches=tuple(patch for fix in fixes for patch in fix.patches),
+        findings=_union(fix.findings for fix in fixes),
+        rules=_union(fix.rules for fix in fixes),
+        origin=max(fixes, key=lambda fix: _TRUST.index(fix.origin)).origin,
+        risks=_union(fix.risks for fix in fixes),
+        reach=max(fixes, key=lambda fix: list(REACH_WORDS).index(fix.reach)).reach,
+        notes=_union(fix.notes for fix in fixes),
+        follow_up=_union(fix.follow_up for fix in fixes),
+        held=any(fix.held for fix in fixes),
+    )
+
+
+def _union(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item for group in groups for item in group))

@@ -1,0 +1,95 @@
+"""Which findings a run works on."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+
+from ..text.wording import one_line
+from .entry import Outcome
+from .finding import SEVERITIES, Finding, bare_rule
+from .rule import Rule
+from .settings import Settings
+
+_FEW_NAMES = 2000
+
+
+def names_rule(patterns: tuple[str, ...], rule: str) -> bool:
+    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns for name in (rule, bare_rule(rule)))
+
+
+def names_path(patterns: tuple[str, ...], path: str, folder: str = "") -> bool:
+    """A pattern is a file, a folder or a glob, from the project's folder or the repository's root."""
+    cleaned = [pattern.replace("\\", "/").removeprefix("./").rstrip("/") for pattern in patterns]
+    forms = {path, path.removeprefix(f"{folder}/")}
+    return any(
+        pattern in ("", ".", form)
+        or form.startswith(f"{pattern}/")
+        or any(fnmatchcase(form, glob + tail) for glob in (pattern, pattern.replace("**/", "")) for tail in ("", "/*"))
+        for pattern in cleaned
+        for form in forms
+    )
+
+
+def unmatched_rules(patterns: Iterable[str], rules: Collection[str]) -> list[str]:
+    """A sentence for each pattern that names none of the rules."""
+    names = {name.lower(): rule for rule in sorted(rules) for name in (rule, bare_rule(rule))}
+    return [
+        f"--rule {one_line(pattern, 100)} matches no finding.{_nearest(pattern, names)}"
+        for pattern in patterns
+        if not any(names_rule((pattern,), rule) for rule in rules)
+    ]
+
+
+def unmatched_paths(patterns: Iterable[str], paths: Collection[str], folder: str, what: str = "finding") -> list[str]:
+    """A sentence for each pattern that names none of the paths."""
+    if not (missed := [each for each in patterns if not any(names_path((each,), path, folder) for path in paths)]):
+        return []
+    own = {PurePosixPath(path.removeprefix(f"{folder}/")) for path in paths}
+    known = sorted(own.union(*(path.parents[:-1] for path in own)), reverse=True)
+    names = {name.lower(): str(path) for path in known for name in (path.name, str(path))}
+    return [f"--path {one_line(each, 100)} matches no {what}.{_nearest(each, names)}" for each in missed]
+
+
+def _nearest(typed: str, names: dict[str, str]) -> str:
+    """`names` leads from what a person might type, in lower case, to what they should."""
+    typed = typed.replace("\\", "/").lower()[:200]
+    close = get_close_matches(typed, names, 6)
+    if not close and len(names) <= _FEW_NAMES:
+        close = get_close_matches(typed, names, 6, cutoff=0)
+    return f" The nearest: {', '.join([*dict.fromkeys(names[each] for each in close)][:3])}." if close else ""
+
+
+FOR_A_PERSON = "for a person to judge"
+
+
+def set_aside(finding: Finding, rule: Rule, settings: Settings, folder: str) -> tuple[Outcome | None, str]:
+    """The outcome of a finding that no worker may take, and why."""
+    if finding.unplaced:
+        return "skipped", f"cannot be placed: {finding.unplaced}"
+    if flag := _excluding_flag(finding, settings, folder):
+        return "skipped", f"outside {flag}"
+    asked = names_rule(settings.rule, finding.rule)
+    if finding.secret or rule.secret or finding.kind == "hotspots":
+        what = "a security hotspot" if finding.kind == "hotspots" else "about a secret"
+        return "blocked" if asked or settings.kinds else "skipped", f"{what}: {FOR_A_PERSON}"
+    if rule.reminder and not asked:
+        return "skipped", "a reminder, which an edit would silence and not fix: for a person, unless --rule names it"
+    return None, ""
+
+
+def _excluding_flag(finding: Finding, settings: Settings, folder: str) -> str:
+    if settings.kinds and finding.kind not in settings.kinds:
+        return "--kinds"
+    if settings.rule and not names_rule(settings.rule, finding.rule):
+        return "--rule"
+    if settings.path and not names_path(settings.path, finding.path, folder):
+        return "--path"
+    if settings.severity and finding.severity not in settings.severity:
+        return "--severity"
+    return ""
+
+
+def urgency(finding: Finding) -> int:
+    """Lower comes first."""
+    return SEVERITIES.index(finding.severity)

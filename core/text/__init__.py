@@ -1,0 +1,1 @@
+"""Documents, diffs and other text."""

@@ -1,0 +1,1 @@
+"""Settings, approvals, saved projects and the files that configure editors."""

@@ -1,0 +1,209 @@
+"""Comments, issues and pull requests on GitHub and GitHub Enterprise."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel
+
+from ...core.errors import HttpError, UsageError
+from ...core.model.project import repository_of
+from ...core.model.settings import Settings
+from .host import PullRequest
+from .rest import Rest
+
+LONGEST_BODY = 65_536
+TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN")
+_NAME = re.compile(r"[\w-]+/(?!\.+$)[\w.-]+", re.ASCII)
+_API = re.compile(r"https?://[\w.-]+(?::\d{1,5})?(?:/[\w./-]*)?", re.ASCII)
+
+
+class _User(BaseModel):
+    login: str
+    type: str = "User"
+
+
+class Comment(BaseModel):
+    id: int
+    body: str | None = None
+    user: _User | None = None
+    html_url: str = ""
+
+
+class Issue(BaseModel):
+    number: int
+    title: str = ""
+    body: str | None = None
+    html_url: str = ""
+    user: _User | None = None
+    pull_request: object = None
+
+
+class _Merge(BaseModel):
+    sha: str
+
+
+class _Repository(BaseModel):
+    full_name: str
+
+
+class _Side(BaseModel):
+    ref: str
+    sha: str = ""
+    repo: _Repository | None = None
+
+
+class _Pull(BaseModel):
+    number: int
+    state: str
+    title: str = ""
+    body: str | None = None
+    html_url: str = ""
+    merged_at: str | None = None
+    merge_commit_sha: str | None = None
+    head: _Side
+
+    def plain(self) -> PullRequest:
+        state = "open" if self.state == "open" else "merged" if self.merged_at else "closed"
+        facts = (self.number, self.html_url, self.head.sha, self.merge_commit_sha or "")
+        return PullRequest(self.head.ref, self.title, self.body or "", state, *facts)
+
+
+@dataclass(frozen=True)
+class Thread:
+    """A pull request or an issue, or else a commit."""
+
+    number: int = 0
+    commit: str = ""
+    issue: bool = False
+
+    def __str__(self) -> str:
+        return f"pull request {self.number}" if self.number else f"commit {self.commit[:8]}"
+
+
+@dataclass(frozen=True)
+class Location:
+    api: str
+    repository: str
+
+
+def locate(settings: Settings, remote_url: str) -> Location | None:
+    """None for any other host. The token goes only to GitHub's own hosts, or to one that the user has named."""
+    host, _, name = repository_of(remote_url).partition("/")
+    named = settings.github_url or os.environ.get("GITHUB_API_URL", "")
+    own = f"https://api.{host}" if re.fullmatch(r"github\.com|[\w-]+\.ghe\.com", host) else ""
+    api = (named or own or ("https://api.github.com" if settings.github_repo else "")).rstrip("/")
+    if not api:
+        return None
+    if not _API.fullmatch(api):
+        raise UsageError("--github-url takes the API's address with no user or query, as in https://HOST/api/v3.")
+    same = host and (own or settings.github_url or urlsplit(api).hostname == host) and _NAME.fullmatch(name)
+    repository = settings.github_repo or (name if same else os.environ.get("GITHUB_REPOSITORY", ""))
+    if not repository and not settings.github_url:
+        return None
+    if not _NAME.fullmatch(repository):
+        raise UsageError("The repository's name on GitHub is not known. Give --github-repo OWNER/NAME.")
+    return Location(api, repository)
+
+
+def token_for(settings: Settings) -> str:
+    names = (settings.pat_env,) if settings.pat_env else TOKEN_VARIABLES
+    return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
+
+
+def connect(location: Location, settings: Settings, say: Callable[[str], None]) -> "GitHub":
+    if not (token := token_for(settings)):
+        raise UsageError(f"No token for GitHub is set. Export it in {settings.pat_env or TOKEN_VARIABLES[0]}.")
+    return GitHub(Rest(location.api, token, say), location.repository)
+
+
+class GitHub:
+    def __init__(self, rest: Rest, repository: str) -> None:
+        self._rest = rest
+        self._repository = repository
+        self._root = f"/repos/{repository}"
+
+    def close(self) -> None:
+        self._rest.close()
+
+    def request(self, number: int) -> PullRequest:
+        return self._rest.call(_Pull, "GET", f"{self._root}/pulls/{number}").plain()
+
+    def open_requests(self, base: str) -> list[PullRequest]:
+        return self._ours(list(chain(*self._rest.pages(_Pull, f"{self._root}/pulls", state="open", base=base))))
+
+    def ended_requests(self, base: str, branch: str = "") -> list[PullRequest]:
+        head = {"head": f"{self._repository.partition('/')[0]}:{branch}"} if branch else {}
+        latest = {"sort": "updated", "direction": "desc"}
+        pages = self._rest.pages(_Pull, f"{self._root}/pulls", state="closed", base=base, **head, **latest)
+        return self._ours(list(chain(*pages)) if branch else next(pages))
+
+    def _ours(self, pulls: list[_Pull]) -> list[PullRequest]:
+        own = self._repository.lower()
+        return [each.plain() for each in pulls if each.head.repo and each.head.repo.full_name.lower() == own]
+
+    def save(self, request: PullRequest, base: str, draft: bool = False) -> PullRequest:
+        text = {"title": request.title, "body": request.body}
+        if request.number:
+            state = {} if request.state == "open" else {"state": "closed"}
+            return self._rest.call(_Pull, "PATCH", f"{self._root}/pulls/{request.number}", **text, **state).plain()
+        try:
+            places = {"head": request.branch, "base": base, "draft": draft}
+            return self._rest.call(_Pull, "POST", f"{self._root}/pulls", **text, **places).plain()
+        except HttpError:
+            # It may exist after all: from another process, or from this request, whose answer was lost.
+            if made := next((each for each in self.open_requests(base) if each.branch == request.branch), None):
+                return self.save(replace(request, number=made.number), base)
+            raise
+
+    def rebase_merge(self, number: int, head: str) -> str:
+        """Only if its branch is still at `head`. Gives the base's new commit."""
+        return self._rest.call(_Merge, "PUT", f"{self._root}/pulls/{number}/merge", merge_method="rebase", sha=head).sha
+
+    def issue(self, number: int) -> Issue:
+        return self._rest.call(Issue, "GET", f"{self._root}/issues/{number}")
+
+    def close_issue(self, number: int) -> None:
+        self._rest.call(Issue, "PATCH", f"{self._root}/issues/{number}", state="closed", state_reason="completed")
+
+    def file_issue(self, marker: str, title: str, body: str) -> Issue:
+        """Unless one that we filed with this marker is open."""
+        for issue in chain.from_iterable(self._rest.pages(Issue, f"{self._root}/issues", state="open")):
+            if (issue.body or "").startswith(marker) and issue.user and self._is_us(issue.user):
+                return issue
+        return self._rest.call(Issue, "POST", f"{self._root}/issues", title=title, body=f"{marker}\n{body}")
+
+    def own_comment(self, thread: Thread, marker: str) -> Comment | None:
+        """Anyone can copy a marker, so the author must match too."""
+        if thread.number and not thread.issue:
+            self.request(thread.number)  # The comments' route would take an issue of that number as well.
+        for comment in chain.from_iterable(self._rest.pages(Comment, self._comments(thread))):
+            if (comment.body or "").startswith(marker) and comment.user and self._is_us(comment.user):
+                return comment
+        return None
+
+    def _is_us(self, user: _User) -> bool:
+        return user.login == self._login if self._login else user.type == "Bot"
+
+    def write_comment(self, thread: Thread, old: Comment | None, body: str) -> Comment:
+        if old:
+            path = f"{self._root}/{'issues/' if thread.number else ''}comments/{old.id}"
+            return self._rest.call(Comment, "PATCH", path, body=body)
+        return self._rest.call(Comment, "POST", self._comments(thread), body=body)
+
+    def _comments(self, thread: Thread) -> str:
+        return f"{self._root}/{f'issues/{thread.number}' if thread.number else f'commits/{thread.commit}'}/comments"
+
+    @cached_property
+    def _login(self) -> str:
+        """Empty for the token of an app or of Actions, which may not ask."""
+        try:
+            return self._rest.call(_User, "GET", "/user").login
+        except HttpError as error:
+            if error.status not in (403, 404):
+                raise
+            return ""

@@ -1,0 +1,216 @@
+"""Runs the analyzers in the worktree and reads what they report."""
+
+import asyncio
+import os
+import re
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+
+from ruff import find_ruff_bin
+
+from ...core.errors import UserError
+from ...core.languages.languages import language_of
+from ...core.model.check import Check
+from ...core.model.finding import Finding
+from ...core.secrets.masking import without_cut_word
+from ...core.text.span import TextEdit
+from ..git.revision import LARGEST_SOURCE, Revision, Unreadable
+from ..git.worktree import Worktree
+from ..runners.commands import Command, parse_command
+from ..runners.shell import LONGEST_FILE_LIST, Shell
+from .crashes import around_crashes
+from .locating import Placer
+from .reading import MAX_BYTES, ParsedReport, parse_report, report_bytes
+from .reported import ReportedFinding
+
+_SHOWN_BYTES = 20_000
+BUNDLED_RUFF = "ruff check --no-cache --force-exclude --output-format json {files}"
+
+
+class AnalyzerFailed(UserError):
+    def __init__(self, summary: str, output: str = "") -> None:
+        super().__init__(summary)
+        self.output = output
+
+
+class NoReport(AnalyzerFailed):
+    """It ended by itself, with no report that can be read."""
+
+
+@dataclass(frozen=True)
+class Scan:
+    findings: list[Finding]
+    unparsed: list[Finding]
+    notes: list[str]
+    reports: list[str]
+    whole: bool
+    """Every file was looked at, and not just those asked for."""
+
+
+class Analyzers:
+    def __init__(
+        self, commands: Sequence[str], outputs: Sequence[str], shell: Shell, worktree: Worktree, roots: Sequence[Path]
+    ) -> None:
+        self._commands = [
+            (each, _with_safety_marks(parse_command(each.command))) for each in map(Check.parse, commands)
+        ]
+        self._outputs = outputs
+        self._shell = shell
+        self._worktree = worktree
+        self._roots = roots
+
+    def __bool__(self) -> bool:
+        return bool(self._commands)
+
+    async def scan(self, revision: Revision, edited: Collection[str] = (), expected: Collection[str] = ()) -> Scan:
+        """`expected` are the report files of an earlier scan. One that is missing now is no clean scan."""
+        narrow = bool(edited) and sum(len(file) + 3 for file in self._shell.arguments_for(edited)) < LONGEST_FILE_LIST
+        project = "/".join(self._shell.folder.relative_to(self._worktree.path).parts)
+        report, written, output, whole = ParsedReport(), list[str](), "", True
+        by_folder: defaultdict[str, ParsedReport] = defaultdict(ParsedReport)
+        for place, command in self._commands:
+            own = [path for path in edited if place.applies_to(path, project)]
+            files = self._shell.arguments_for(own, place.folder)
+            chosen = [file for file in files if file.endswith((".py", ".pyi"))] if _is_ruff(command) else files
+            takes_files = narrow and "{files}" in command.arguments
+            skipped = (bool(edited) and not own) or (takes_files and not chosen)
+            whole = whole and not (skipped or takes_files)
+            if skipped:
+                continue
+            found = by_folder[place.folder]
+            try:
+                output += await self._run(command, place.folder, chosen if narrow else ["."], found, written)
+            except NoReport:
+                if narrow or "{files}" not in command.arguments:
+                    raise
+                paths = [path for path in {*revision.paths, *edited} if place.applies_to(path, project)]
+                if not await self._run_around_crashes(command, place.folder, paths, files, found):
+                    raise
+                whole = False
+        for each in by_folder.values():
+            report.extend(each)
+        if whole and (missing := sorted(set(expected) - set(written))):
+            raise AnalyzerFailed(f"The analyzer did not write {missing[0]} this time.", output)
+        if edited and report.failed and not report.unparsed:
+            raise AnalyzerFailed("The analyzer says that its run failed, so it confirms nothing.", output)
+        findings, unparsed = list[Finding](), list[Finding]()
+        for folder, each in by_folder.items():
+            placer = Placer(
+                _OnDisk(self._worktree, {*revision.paths, *edited}), self._roots, f"{project}/{folder}".strip("/")
+            )
+            findings += await asyncio.to_thread(placer.place, each.findings, fresh=True)
+            unparsed += placer.place(each.unparsed, fresh=True)
+        return Scan(findings, unparsed, report.notes, written, whole)
+
+    async def _run_around_crashes(
+        self, command: Command, below: str, paths: list[str], edited: list[str], report: ParsedReport
+    ) -> bool:
+        """Scans in parts, and lists the files that crash it as unparsed. False if no unedited file is to blame."""
+
+        async def scans(files: list[str]) -> bool:
+            part = ParsedReport()
+            try:
+                await self._run(command, below, files, part, [])
+            except NoReport:
+                return False
+            report.extend(part)
+            return True
+
+        files = self._shell.arguments_for([path for path in paths if language_of(path)], below)
+        files = [
+            file
+            for file in files
+            if not file.startswith("..") and (file.endswith((".py", ".pyi")) or not _is_ruff(command))
+        ]
+        crashing = await around_crashes(files, scans, LONGEST_FILE_LIST)
+        if not crashing or not set(crashing).isdisjoint(edited):
+            return False
+        report.unparsed += [
+            ReportedFinding("", "it crashes the analyzer", PurePath(file).as_posix()) for file in crashing
+        ]
+        report.notes += [f"`{command.text}` crashes on {file}, which is left out." for file in crashing]
+        return True
+
+    async def _run(
+        self, command: Command, below: str, files: list[str], report: ParsedReport, written: list[str]
+    ) -> str:
+        for old in self._report_files():
+            old.unlink()
+        with tempfile.TemporaryFile() as stdout:
+            finished = await self._shell.run(command, {"{files}": files}, stdout=stdout, below=below)
+            if stdout.seek(0, os.SEEK_END) > MAX_BYTES:
+                raise AnalyzerFailed(
+                    f"The output of `{command.text}` is over the limit of {MAX_BYTES >> 20} MB. Narrow it."
+                )
+            stdout.seek(0)
+            printed = stdout.read()
+        end = without_cut_word(printed[-_SHOWN_BYTES:]) if len(printed) > _SHOWN_BYTES else printed
+        output = self._shell.cleaned(end.decode(errors="replace")) + finished.output
+        said = f"The analyzer `{command.text}` {finished.ending}"
+        if finished.code is None:
+            raise AnalyzerFailed(f"{said}. Raise --check-timeout if it needs longer.", output)
+        sources = {file.relative_to(self._shell.folder).as_posix(): file for file in self._report_files()}
+        if not sources and (not printed.strip() or (self._outputs and not printed.lstrip().startswith((b"{", b"[")))):
+            wanted = " or ".join(self._outputs) or "a report on standard output (see --analyzer-output)"
+            last = replace(finished, output=output).last_line
+            raise NoReport(f"{said} without writing {wanted}, which is no clean scan. It said: {last}", output)
+        try:
+            for name, file in sources.items():
+                report.extend(await asyncio.to_thread(parse_report, report_bytes(file), name))
+                file.unlink()
+            if not sources:
+                report.extend(await asyncio.to_thread(parse_report, printed, f"the output of `{command.text}`"))
+        except UserError as error:
+            raise NoReport(str(error), output) from None
+        written += sources
+        return output
+
+    def _report_files(self) -> list[Path]:
+        return self._shell.matching(self._outputs, "--analyzer-output")
+
+
+def _is_ruff(command: Command) -> bool:
+    return "check" in command.arguments and any(PurePath(word).stem == "ruff" for word in command.arguments[:4])
+
+
+def _with_safety_marks(command: Command) -> Command:
+    """Ruff's SARIF does not say which fixes are unsafe, and its JSON does."""
+    if not _is_ruff(command):
+        return command
+    words = [re.sub(r"^(--output-format=)?sarif$", r"\1json", word) for word in command.arguments]
+    extra = [flag for flag in ("--no-fix", "--no-fix-only") if flag not in words]
+    if not any(word.startswith("--output-format") for word in words):
+        extra.append("--output-format=json")
+    after = words.index("check") + 1
+    if words[0] == "ruff" and (command.text == BUNDLED_RUFF or not shutil.which("ruff")):
+        words[0] = find_ruff_bin()
+    return replace(command, arguments=(*words[:after], *extra, *words[after:]))
+
+
+class _OnDisk:
+    """The files as the analyzer saw them."""
+
+    def __init__(self, worktree: Worktree, paths: Collection[str]) -> None:
+        self._worktree = worktree
+        self.paths = paths
+
+    def read(self, path: str) -> bytes:
+        if (file := self._worktree.path / path).is_file() and file.stat().st_size > LARGEST_SOURCE:
+            raise Unreadable(f"the file is over the limit of {LARGEST_SOURCE >> 20} MB")
+        return Revision.readable(self._worktree.read(path))
+
+
+def in_git_form(finding: Finding, on_disk: bytes, in_git: bytes) -> Finding:
+    """Corrects a fix's offsets where git checks a file out with CRLF. Both are bodies, without a BOM."""
+    if not finding.own_fix or len(on_disk) == len(in_git):
+        return finding
+
+    def offset(at: int) -> int:
+        return at - on_disk.count(b"\r\n", 0, at)
+
+    edits = tuple(TextEdit(offset(edit.start), offset(edit.end), edit.text) for edit in finding.own_fix.edits)
+    return replace(finding, own_fix=replace(finding.own_fix, edits=edits))

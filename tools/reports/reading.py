@@ -1,0 +1,184 @@
+"""Reads saved reports, whatever their format and however they were saved."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from ...core.errors import UserError
+from ..files.text_file import read_limited
+from . import eslint, fetched, ruff, sarif
+from .fields import SAVE_AGAIN, SAVE_DEEPER, Json, Malformed, as_list, as_object, entries, is_cut_off, one_line, text
+from .reported import ParsedReport
+from .sonar_export import LISTS, Export
+from .sonar_issue import is_issue, revived
+
+__all__ = ["MAX_BYTES", "SAFE_NESTING", "ParsedReport", "parse_report", "read_reports", "report_bytes"]
+
+MAX_BYTES = 512 * 2**20
+SAFE_NESTING = 200
+"""The JSON library sets the real limit, which depends on the Python version and is higher."""
+
+_SPLIT = "Split it into several reports."
+_ALWAYS_READ, _BYTES_A_BRACKET = 10**6, 8
+"""An object takes a hundred bytes or so of memory, however short its text. Real reports have far more text for each."""
+_FORMATS = "Give SARIF 2.1.0, a saved Sonar issue or hotspot search, or the JSON output of Ruff or ESLint."
+_BETWEEN_DOCUMENTS = re.compile(r"[\s,\ufeff]*")
+
+
+def parse_report(data: bytes, name: str) -> ParsedReport:
+    reader = _ReportReader()
+    reader.read(data, name)
+    return reader.finish()
+
+
+def read_reports(paths: Sequence[Path]) -> ParsedReport:
+    """Merges several files. A file that is named twice, or is a copy of another, counts once."""
+    reader = _ReportReader()
+    seen: set[bytes] = set()
+    for path in paths:
+        try:
+            data = report_bytes(path)
+        except OSError as error:
+            raise UserError(f"Cannot read {path}: {error.strerror}. Give the path of a report file.") from None
+        if (digest := sha256(data).digest()) not in seen:
+            seen.add(digest)
+            reader.read(data, str(path))
+    return reader.finish()
+
+
+def report_bytes(path: Path) -> bytes:
+    return read_limited(path, MAX_BYTES, _SPLIT)
+
+
+def _check_size(data: bytes) -> None:
+    if len(data) > MAX_BYTES:
+        raise Malformed(f"it is over the limit of {MAX_BYTES >> 20} MB. {_SPLIT}")
+    if (opened := data.count(b"{") + data.count(b"[")) > max(_ALWAYS_READ, len(data) // _BYTES_A_BRACKET):
+        raise Malformed(f"it holds {opened:,} objects and lists with next to nothing in them. {_FORMATS}")
+
+
+class _ReportReader:
+    def __init__(self) -> None:
+        self.report = ParsedReport()
+        self.export = Export()
+
+    def finish(self) -> ParsedReport:
+        self.report.extend(self.export.report())
+        return self.report
+
+    def read(self, data: bytes, name: str) -> None:
+        try:
+            _check_size(data)
+            for document in _documents(data):
+                self._read_value(document)
+        except Malformed as error:
+            raise UserError(f"Cannot read {name}: {error}") from None
+        except MemoryError:
+            raise UserError(f"Cannot read {name}: it does not fit in the memory that is free. {_SPLIT}") from None
+        except RecursionError:
+            cause = f"it is nested too deeply ({SAFE_NESTING} levels always work)"
+            raise UserError(f"Cannot read {name}: {cause}. {SAVE_AGAIN}") from None
+
+    def _read_value(self, value: object) -> None:
+        """Reads a value that must be findings through and through, so that none is passed over."""
+        if (values := as_list(value)) is not None:
+            for entry in values:
+                self._read_value(entry)
+        elif (node := revived(value)) and (read := self._reader_of(node)):
+            read(node, self.report)
+        elif not (node and self._read_envelope(node)):
+            raise Malformed(_why_unreadable(value))
+
+    def _read_envelope(self, envelope: Json) -> bool:
+        """Reads the reports inside an object of someone's own making, and says whether there were any."""
+        found = False
+        for value in envelope.values():
+            values = as_list(value)
+            nodes = [node for node in map(as_object, [value] if values is None else values) if node]
+            if any(map(self._reader_of, nodes)):
+                self._read_value(value)
+                found = True
+            else:
+                found = sum(map(self._read_envelope, nodes)) > 0 or found
+        return found
+
+    def _reader_of(self, node: Json) -> Callable[[Json, ParsedReport], None] | None:
+        if fetched.is_export(node):
+            return fetched.read_export
+        if ruff.is_diagnostic(node):
+            return ruff.read_diagnostic
+        if eslint.is_file(node):
+            return eslint.read_file
+        if is_issue(node):
+            return lambda issue, _: self.export.add({"issues": [issue]})
+        if sarif.is_log(node):
+            return sarif.read_log
+        if _is_page(node):
+            return lambda page, _: self.export.add(page)
+        return _refuse_error if _sonar_error(node) else None
+
+
+def _documents(data: bytes) -> Iterator[object]:
+    """Each JSON value of a file, since people append one page to another."""
+    try:
+        content = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        cause = f"byte {error.start:,} is not valid {error.encoding.upper()}"
+        raise Malformed(f"{cause}. Unpack it if it is an archive, or save it as UTF-8.") from None
+    position = _next_document(content, 0)
+    if position == len(content):
+        raise Malformed(
+            "it is empty, which is not a clean scan. Check the command that wrote it, and its token if any."
+        )
+    if content[position] == "<":
+        raise Malformed(f"it is HTML or XML, perhaps a login page. Check the address and the token. {_FORMATS}")
+    decoder = json.JSONDecoder()
+    while position < len(content):
+        try:
+            document, end = decoder.raw_decode(content, position)
+        except json.JSONDecodeError as error:
+            cause = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+            raise Malformed(f"it is not valid JSON ({cause}). Save the whole report, with no other output.") from None
+        except ValueError:
+            raise Malformed(f"it holds a number with thousands of digits. {SAVE_AGAIN}") from None
+        yield document
+        position = _next_document(content, end)
+
+
+def _next_document(content: str, position: int) -> int:
+    gap = _BETWEEN_DOCUMENTS.match(content, position)
+    return gap.end() if gap else position
+
+
+def _is_page(node: Json) -> bool:
+    """Otherwise "issues" may be an envelope's own name for whole pages, or for a count."""
+    if "paging" in node or "ps" in node:
+        return any(name in node for name in LISTS)
+    firsts = [entries(node, name)[:1] for name in LISTS if node.get(name) is not None]
+    return bool(firsts) and all(is_issue(revived(entry) or {}) for first in firsts for entry in first)
+
+
+def _sonar_error(node: Json) -> str:
+    messages = [text(error, "msg") for error in map(as_object, entries(node, "errors")) if error and "msg" in error]
+    return "; ".join(messages) if len(node) == 1 else ""
+
+
+def _refuse_error(node: Json, _: ParsedReport) -> None:
+    raise Malformed(_saved_error(_sonar_error(node)))
+
+
+def _saved_error(message: str) -> str:
+    return (
+        f'it holds an error from the server, "{one_line(message)}". Check the token and the search, and export again.'
+    )
+
+
+def _why_unreadable(value: object) -> str:
+    node = as_object(value) or {}
+    if set(node) == {"message"}:
+        return _saved_error(text(node, "message"))
+    if is_cut_off(value) or any(is_cut_off(node.get(name)) for name in LISTS):
+        return f"PowerShell cut off its findings. {SAVE_DEEPER}"
+    return f"it holds JSON that is no known report. {_FORMATS}"

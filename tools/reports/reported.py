@@ -1,0 +1,100 @@
+"""What a report claims, before it is held against the repository."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from ...core.model.finding import Kind, Severity
+
+Unit = Literal["utf16", "codepoints", "bytes", "unstated"]
+"""What columns count. An unstated unit is read as UTF-16."""
+
+
+class Region(NamedTuple):
+    """Lines count from 1 and columns from 0. The end column is excluded, and None is the edge of the line."""
+
+    line: int
+    end_line: int
+    column: int | None = None
+    end_column: int | None = None
+
+
+class Offsets(NamedTuple):
+    """A range from the start of the file. Characters count from after the BOM, and `binary` offsets include it."""
+
+    start: int
+    end: int
+    binary: bool = False
+
+
+class ReportedEdit(NamedTuple):
+    where: Region | Offsets
+    text: bytes
+    old: str = ""
+    """The text that it replaces, if the report says."""
+
+
+class ReportedFix(NamedTuple):
+    replacements: tuple[ReportedEdit, ...]
+    safe: bool = True
+    source: str | None = None
+    """The whole file as it was scanned, if the report holds it."""
+    sha256: str = ""
+    """Of the file as it was scanned."""
+    commit: str = ""
+    """The one that was scanned."""
+    current: bool = False
+    """It is known to be made for the file as it is now."""
+    whole_lines: bool = False
+    """Its new text is the lines as they are to be, though it deletes only a part of them."""
+
+
+class QuotedCode(NamedTuple):
+    text: str
+    line: int
+
+
+@dataclass(slots=True)
+class ReportedFinding:
+    rule: str
+    message: str
+    path: str = ""
+    """Absolute or relative, with forward slashes."""
+    base: str = ""
+    """What a relative path starts from: an absolute folder, or a label for an unknown one that all its paths share."""
+    where: Region | Offsets | None = None
+    unit: Unit = "utf16"
+    severity: Severity = "MAJOR"
+    kind: Kind = "smells"
+    tool: str = ""
+    key: str = ""
+    created: float = 0
+    secret: bool = False
+    related: tuple[Region | Offsets, ...] = ()
+    facets: tuple[str, ...] = ()
+    explanation: str = ""
+    fix: ReportedFix | None = None
+    line_hash: str = ""
+    """Sonar's hash of the first line."""
+    snippet: str = ""
+    """The flagged text, or the lines that hold it."""
+    context: QuotedCode | None = None
+    unplaced: str = ""
+    """Why no checkout can place it."""
+
+
+@dataclass
+class ParsedReport:
+    findings: list[ReportedFinding] = field(default_factory=list[ReportedFinding])
+    """Open and unsuppressed."""
+    unparsed: list[ReportedFinding] = field(default_factory=list[ReportedFinding])
+    """Whole files that the analyzer says it could not parse, or skipped."""
+    notes: list[str] = field(default_factory=list[str])
+    """One-line warnings for the user."""
+    failed: bool = False
+    """The analyzer says that its own run failed."""
+
+    def extend(self, other: "ParsedReport") -> None:
+        self.findings.extend(other.findings)
+        self.unparsed.extend(other.unparsed)
+        self.notes.extend(other.notes)
+        self.failed |= other.failed
