@@ -36,13 +36,21 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 AnswerFormat = Literal["rewrite", "json"]
 
 
-class Settings(BaseModel):
+class _Group(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
+
+
+class SourceSettings(_Group):
+    """Where findings and ready-made fixes come from."""
 
     export: Texts = ()
     analyzer: Texts = ()
     analyzer_output: Texts = ()
     fixer: Texts = ()
+
+
+class SonarSettings(_Group):
+    """The Sonar server, the project on it, and how it is scanned."""
 
     sonar_url: str | None = None
     sonar_project: str | None = None
@@ -57,6 +65,10 @@ class Settings(BaseModel):
     scan_real_project: bool = False
     until_gate: bool = False
     typesafe: bool = False
+
+
+class CheckSettings(_Group):
+    """The commands that prove a change, and the worktree that they run in."""
 
     checks: str | None = None
     executables: dict[str, tuple[str, ...]] = {}
@@ -73,10 +85,18 @@ class Settings(BaseModel):
     check_timeout: Seconds = 1800
     worktree_root: str | None = None
 
+
+class SandboxSettings(_Group):
+    """What edited code may reach while it runs."""
+
     allow_read: Texts = ()
     allow_write: Texts = ()
     allow_network: bool = False
     no_sandbox: bool = False
+
+
+class ModelSettings(_Group):
+    """Who is asked for fixes, how, and within what budget."""
 
     model: Texts = ()
     model_command: str | None = None
@@ -94,32 +114,58 @@ class Settings(BaseModel):
     max_tokens: Count | None = None
     max_requests: Count | None = None
     price: Annotated[tuple[Amount, Amount], BeforeValidator(_words)] | None = None
-
     conventions: str | None = None
-
-    remote: str = "origin"
-    github_url: str | None = None
-    github_repo: str | None = None
-
-    kinds: Kinds = ()
-    rule: Words = ()
-    path: Texts = ()
-    severity: Severities = ()
-    limit: Count | None = None
-    batch: Count | None = None
-    review: Literal["none", "risky", "all"] = "risky"
 
     @property
     def models(self) -> tuple[str, ...]:
         """Who is asked for fixes: the command, or else each model in turn."""
         return (self.model_command,) if self.model_command else self.model
 
+
+class HostSettings(_Group):
+    """Where branches are pushed and pull requests are opened."""
+
+    remote: str = "origin"
+    github_url: str | None = None
+    github_repo: str | None = None
+
+
+class ScopeSettings(_Group):
+    """Which findings a run takes on."""
+
+    kinds: Kinds = ()
+    rule: Words = ()
+    path: Texts = ()
+    severity: Severities = ()
+    limit: Count | None = None
+
+
+class ReviewSettings(_Group):
+    """How many fixes are proven together, and which of them wait for a person."""
+
+    batch: Count | None = None
+    review: Literal["none", "risky", "all"] = "risky"
+
+
+# Pydantic takes the fields of the last base first, so this order lists them as they stand above.
+class Settings(
+    ReviewSettings,
+    ScopeSettings,
+    HostSettings,
+    ModelSettings,
+    SandboxSettings,
+    CheckSettings,
+    SonarSettings,
+    SourceSettings,
+):
+    """All groups in one flat record, as users write it and as a run stores it. A role takes only its own group."""
+
     @property
     def secret_variables(self) -> list[str]:
         return [*filter(None, [self.api_key_env, self.token_env, self.pat_env]), *self.pass_env]
 
 
-OF_THE_SANDBOX = ("allow_read", "allow_write", "allow_network", "no_sandbox")
+OF_THE_SANDBOX = tuple(SandboxSettings.model_fields)
 NEEDS_APPROVAL = frozenset(
     {"analyzer", "fixer", "check", "setup", "scan", "pass_env", "api_base", "api_key_env", "token_env", "pat_env"}
     | {"sonar_url", "scratch_project", "scan_real_project", "typesafe", "final_check", "format", "model_command"}
