@@ -8,7 +8,7 @@ import pytest
 
 from sonarremedy.core.languages.probes import broken, instrument, parse_hits
 
-PROGRAMS = Path(__file__).parents[1] / "core" / "syntax" / "programs"
+PROGRAMS = Path(__file__).parents[1] / "unit" / "core" / "languages" / "programs"
 
 
 def program(name):
