@@ -18,8 +18,8 @@ from .operations.recovery.answers import Answered
 from .operations.recovery.plan import Plan
 from .operations.status import report as reporting
 from .operations.status import summary as summarising
-from .operations.status.report import Report
-from .operations.status.summary import Summary
+from .results.report import Report
+from .results.summary import Summary
 
 __all__ = ["Answered", "Landed", "Plan", "Report", "Repository", "Summary", "UserError"]
 

@@ -3,9 +3,9 @@
 from ...core.errors import UserError
 from ...prompts import fenced, render
 from ...tools.hosts.github import LONGEST_BODY, Thread
-from ...tools.tracker.editing import editing, uuid_for
+from ...tools.tracker.access import editing, opened
+from ...tools.tracker.editing import uuid_for
 from ...tools.tracker.feedback import add_feedback
-from ...tools.tracker.reading import opened
 from .context import BugContext
 
 _LINKED = ("delivery", "merge")

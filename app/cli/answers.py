@@ -25,7 +25,7 @@ def review(
 ) -> None:
     """Walk through the fixes that wait for you. Outside a terminal, list them."""
     from ..operations.fleet.places import Fleet, place_or_fleet
-    from ..operations.status.review import inbox as waiting
+    from ..operations.review.waiting import inbox as waiting
     from .review import review_fleet, show_waiting, walk
     from .show import emit, interactive
     from .show_bugs import ask, follow

@@ -6,8 +6,9 @@ from typer import Argument, Context, Option
 
 from ...core.errors import UsageError
 from ...core.text.wording import comma_separated
+from ..flags import FLAGS, HOSTING_FLAGS
 from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, State, typed_or_piped, with_execute
-from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
+from .settings_flags import with_settings
 
 TASK_SETTINGS = ("analyzer", "analyzer_output", *FLAGS["Checks"], *FLAGS["Model"], "review")
 

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Context, Option
 
 from ...core.errors import UsageError
+from ..flags import FLAGS
 from .options import Approval, CommitMessage, Execute, Into, Json, ProjectName, Repo, State, with_execute
-from .settings_flags import FLAGS, with_settings
+from .settings_flags import with_settings
 
 _SETTINGS = (*FLAGS["Checks"], *FLAGS["Model"])
 _FOLLOW_SECONDS = 0.5

@@ -19,7 +19,7 @@ def add_feedback(
     as_json: Json = False,
 ) -> None:
     """Say something of a spec or an issue."""
-    from ...tools.tracker.reading import opened
+    from ...tools.tracker.access import opened
     from ..operations.tracker import items
     from .show_tracker import emit_row, show_feedback
 
@@ -35,7 +35,7 @@ def list_feedback(
     as_json: Json = False,
 ) -> None:
     """The feedback on one item, or on all, with where its anchors are now."""
-    from ...tools.tracker.reading import opened
+    from ...tools.tracker.access import opened
     from ..operations.tracker import items
     from .show_tracker import emit_row, show_all_feedback
 
@@ -50,7 +50,7 @@ def dismiss_feedback(
     as_json: Json = False,
 ) -> None:
     """Mark feedback as dealt with."""
-    from ...tools.tracker.reading import opened
+    from ...tools.tracker.access import opened
     from ..operations.tracker import items
     from .show_tracker import emit_row, show_feedback
 

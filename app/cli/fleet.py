@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from ..flags import FLAGS
 from .options import DatabaseUrl, Execute, Fresh, Json, State, with_execute
-from .settings_flags import FLAGS
 
 Names = Annotated[
     list[str] | None, Argument(metavar="[NAME]...", help="Repositories: the end of a name, a URL or a run's id.")

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from ...core.errors import UsageError
+from ..flags import COMMIT_MESSAGE_HELP
 
 _LARGEST_INPUT = 8 * 2**20
 
@@ -33,7 +34,6 @@ Approval = Annotated[
 ]
 RunId = Annotated[str | None, Option("--run", metavar="ID", help="The run. Default: the latest.")]
 Into = Annotated[str | None, Option(metavar="BRANCH", help="Your current branch, if the run started on another.")]
-COMMIT_MESSAGE_HELP = "For commits in your name. With {subject}, {body}, {rules}, {paths}, {count} and {run}."
 CommitMessage = Annotated[str | None, Option(metavar="TEMPLATE", help=COMMIT_MESSAGE_HELP)]
 
 

@@ -6,8 +6,9 @@ from typer import Option
 
 from ...core.errors import UsageError
 from ...core.model.project import NOT_KEPT
+from ..flags import FLAGS, HOSTING_FLAGS
 from .options import Json, Repo
-from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
+from .settings_flags import with_settings
 
 _OWN_FLAGS = {"sonar_project"}
 _KEPT = [key for flags in (*FLAGS.values(), HOSTING_FLAGS) for key in flags if key not in NOT_KEPT | _OWN_FLAGS]

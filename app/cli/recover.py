@@ -194,8 +194,8 @@ def clean(
     as_json: Json = False,
 ) -> None:
     """Remove runs' worktrees, branches and state."""
+    from ..operations.cleanup import clean as operation
     from ..operations.common.place import Place
-    from ..operations.setup import clean as operation
     from .show import emit, show_cleaned
 
     emit(operation.clean(Place.find(repo, state), execute, force, run), show_cleaned, as_json)

@@ -12,10 +12,10 @@ from ..operations.common.place import Place
 from ..operations.fleet.places import Fleet
 from ..operations.fleet.review import FleetWaiting, fleet_waiting
 from ..operations.recovery.answers import Selection, carry_out_answers, leave_answer
-from ..operations.status.details import FindingDetail, FixDetail
-from ..operations.status.review import Waiting, waiting
-from ..operations.status.summary import Summary
+from ..operations.review.waiting import Waiting, waiting
 from ..reports.phrases import evidence_phrase
+from ..results.details import FindingDetail, FixDetail
+from ..results.summary import Summary
 from .progress import ProgressDisplay
 from .show import emit, field, interactive, line, out, say, show_answered, show_diff
 from .show_bugs import show_asked

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from ..flags import FLAGS, HOSTING_FLAGS
 from .options import Approval, DatabaseUrl, InFleet, ProjectName, Repo, State
-from .settings_flags import FLAGS, HOSTING_FLAGS, with_settings
+from .settings_flags import with_settings
 
 _USUAL_SECRET = "SONAR_WEBHOOK_SECRET"
 
@@ -65,7 +66,7 @@ def carry_out(run: Annotated[str, Option()], repo: Repo = None, state: State = N
     """For the server: carries out the answers that wait in a run."""
     from ..operations.common.observer import MessageObserver
     from ..operations.common.place import Place
-    from ..operations.dashboard.inbox import carry_out_due
+    from ..operations.review.inbox import carry_out_due
     from .show import say
 
     carry_out_due(Place.find(repo, state), run, MessageObserver(say))

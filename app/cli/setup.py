@@ -128,8 +128,8 @@ def reset(
     as_json: Json = False,
 ) -> None:
     """Remove all that SonarRemedy made in a project: runs, state, editor wiring and its hook."""
+    from ..operations.cleanup import reset as operation
     from ..operations.common.place import Place
-    from ..operations.setup import reset as operation
     from .show import emit
     from .show_setup import show_reset
 

@@ -14,13 +14,13 @@ from ..reports.phrases import GATE_HEADINGS, diff_lines, gate_rows, outcomes_phr
 from ..reports.table import grid
 
 if TYPE_CHECKING:
+    from ..operations.cleanup.clean import Cleaned
     from ..operations.delivery.land import Landed
     from ..operations.demo.demo import Demo
     from ..operations.recovery.answers import Answered
     from ..operations.recovery.plan import Plan
-    from ..operations.setup.clean import Cleaned
-    from ..operations.status.summary import Summary
     from ..operations.tracker.leftovers import Filed
+    from ..results.summary import Summary
 
 Result = TypeVar("Result", bound=BaseModel)
 

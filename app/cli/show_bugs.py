@@ -9,10 +9,10 @@ from rich.text import Text
 from ...core.model.run import Verdict
 from ...core.text.wording import one_line, printable
 from ..operations.bugs.answers import answer_bug
-from ..operations.bugs.status import BugQuestion, BugStatus
 from ..operations.common.observer import MessageObserver
 from ..operations.common.place import Place
 from ..reports.phrases import spend_phrase
+from ..results.bug import BugQuestion, BugStatus
 from .show import COLOURS, emit, field, interactive, line, out, say, show_diff
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from ..reports.table import grid
 from .show import field, line, out
 
 if TYPE_CHECKING:
+    from ..operations.cleanup.reset import Reset
     from ..operations.doctor.doctor import Examined
     from ..operations.setup.config import Configuration
     from ..operations.setup.detect import Detected
     from ..operations.setup.init import Initialised, Pushable, TrackerSetUp
-    from ..operations.setup.reset import Reset
     from ..operations.setup.update import Updated
 
 _COLOURS = {"ok": "green", "fixed": "green", "warning": "yellow", "error": "bold red"}

@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from typer import Context, Option
 
+from ..flags import FLAGS
 from .options import Approval, Execute, Fresh, Json, ProjectName, Repo, RunId, State, with_execute
-from .settings_flags import FLAGS, with_settings
+from .settings_flags import with_settings
 
 SOURCE = ("sonar_url", "sonar_project", "sonar_organization", "sonar_branch", "sonar_pull_request", "new_code")
 _CHECKS = tuple(FLAGS["Checks"])

@@ -40,7 +40,7 @@ OnlyArchived = Annotated[bool, Option("--archived", help="List the archive inste
 
 def ready(repo: Repo = None, limit: Limit = None, as_json: Json = False) -> None:
     """The open issues that nothing blocks, the most urgent first."""
-    from ...tools.tracker.reading import opened
+    from ...tools.tracker.access import opened
     from .show_tracker import show_briefs
 
     with opened(repo) as tracker:
@@ -129,7 +129,7 @@ def list_specs(
 def show_of(kind: Kind) -> Callable[..., None]:
     def show(id: Name, repo: Repo = None, as_json: Json = False) -> None:
         """Its text, links, feedback and events."""
-        from ...tools.tracker.reading import opened
+        from ...tools.tracker.access import opened
         from ..operations.tracker import items
         from .show_tracker import emit_row, show_item
 
@@ -181,7 +181,7 @@ def close_issues(
     ids: Annotated[list[str], Argument(metavar="ID...", help="Their ids.")], repo: Repo = None, as_json: Json = False
 ) -> None:
     """Close issues, which frees those that they block."""
-    from ...tools.tracker.reading import opened
+    from ...tools.tracker.access import opened
     from ..operations.tracker import items
     from .show_tracker import emit_row, show_briefs
 
@@ -199,7 +199,7 @@ def link(
     as_json: Json = False,
 ) -> None:
     """Relate two specs or issues, as in: FROM blocks TO."""
-    from ...tools.tracker.reading import opened
+    from ...tools.tracker.access import opened
     from ..operations.tracker import items
     from .show_tracker import emit_row, tell
 
@@ -246,7 +246,7 @@ def _fields(
 
 
 def _create(kind: Kind, fields: Row, repo: Path | None, as_json: bool) -> None:
-    from ...tools.tracker.reading import opened
+    from ...tools.tracker.access import opened
     from ..operations.tracker import items
     from .show_tracker import emit_row, show_briefs
 
@@ -255,7 +255,8 @@ def _create(kind: Kind, fields: Row, repo: Path | None, as_json: bool) -> None:
 
 
 def _list(kind: Kind, repo: Path | None, as_json: bool, **terms: Any) -> None:
-    from ...tools.tracker.reading import Query, opened
+    from ...tools.tracker.access import opened
+    from ...tools.tracker.reading import Query
     from ..operations.tracker import items
     from .show_tracker import emit_row, show_briefs
 
@@ -272,7 +273,7 @@ def _update(
     repo: Path | None,
     as_json: bool,
 ) -> None:
-    from ...tools.tracker.reading import opened
+    from ...tools.tracker.access import opened
     from ..operations.tracker import items
     from .show_tracker import emit_row, show_briefs
 

@@ -10,8 +10,9 @@ from ...core.tasks.replies import RoleReply
 from ...core.text.wording import printable
 from ...tools.files.text_file import replace_text
 from ..detached import DetachedCommand, folder_for
-from ..operations.bugs.status import BugQuestion, BugStatus, bug_status
+from ..operations.bugs.status import bug_status
 from ..operations.common.place import Place
+from ..results.bug import BugQuestion, BugStatus
 from .calls import Call, Elicitation, Json, Reply
 from .catalog import commands
 from .results import AdvisedBug, Jobs, OfferedJob, Pending

@@ -10,7 +10,7 @@ from ...core.model.entry import Outcome
 from ...core.model.proposal import BoundProposal
 from ...tools.files.text_file import replace_text
 from ..operations.common.place import Place
-from ..operations.status.summary import Summary
+from ..results.summary import Summary
 from .calls import Json
 from .results import Jobs, OfferedJob, Verdict
 

@@ -37,7 +37,7 @@ class ToolPolicy:
     effect: Literal["reads", "works", "asks"]
     """`works` changes only what a run owns: its state, its clone and its branch."""
     result: str = ""
-    """Its models in `operations`, as `module.Class`."""
+    """Its models, as `module.Class`, by the module of `operations` that returns them."""
     free: str = ""
     """Arguments that need no approval, beside those of the place and the settings."""
     previews: bool = False
@@ -62,7 +62,7 @@ _POLICIES = {
     "demo": ToolPolicy("works", "demo.demo.Demo"),
     "recover": ToolPolicy("works", "recovery.plan.Plan", "execute fresh", previews=True, settings="loads"),
     "status": ToolPolicy("reads"),
-    "review": ToolPolicy("reads", "status.review.Waiting"),
+    "review": ToolPolicy("reads", "review.waiting.Waiting"),
     "approve": ToolPolicy("asks", _ANSWERED),
     "reject": ToolPolicy("asks", _ANSWERED, destructive=True),
     "dismiss": ToolPolicy("asks", _ANSWERED, destructive=True),
@@ -82,7 +82,7 @@ _POLICIES = {
     "bugfix": ToolPolicy("works", _BUG, "execute fresh no_push report", previews=True, settings="loads"),
     "lessons": ToolPolicy("reads", "bugs.lessons.LessonList", "action=list action=search words tags kind"),
     "metrics": ToolPolicy("reads", "fix_prompts.metrics.Metrics", "since revision"),
-    "clean": ToolPolicy("asks", "setup.clean.Cleaned", "force", previews=True, destructive=True),
+    "clean": ToolPolicy("asks", "cleanup.clean.Cleaned", "force", previews=True, destructive=True),
     "scan_suppressions": ToolPolicy("reads", "exclusions.scans.ScanResult[FoundSuppression]", _SCAN),
     "scan_exclusions": ToolPolicy("reads", "exclusions.scans.ScanResult[ScanHit]", _SCAN),
     "rules": ToolPolicy("reads", "exclusions.rules.RuleList exclusions.rules.Decided", "action=list"),
@@ -114,7 +114,7 @@ _POLICIES = {
     "state": ToolPolicy("asks", "recovery.export_import.Exported recovery.export_import.Imported", destructive=True),
     "projects": ToolPolicy("reads", "setup.projects.ProjectList"),
     "configure_project": ToolPolicy("asks", "setup.projects.ProjectChange", destructive=True),
-    "reset": ToolPolicy("asks", "setup.reset.Reset", "force", previews=True, destructive=True),
+    "reset": ToolPolicy("asks", "cleanup.reset.Reset", "force", previews=True, destructive=True),
     "update": ToolPolicy("asks", "setup.update.Updated", destructive=True),
     "fetch": ToolPolicy("works", "steps.fetch.Exports", "execute chunk_size", settings="loads"),
     "slice": ToolPolicy("works", f"recovery.plan.Plan {_STEPPED}", "execute fresh", previews=True, settings="loads"),

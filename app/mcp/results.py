@@ -7,8 +7,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, TypeAdapter
 
 from ...core.model.entry import Outcome
-from ..operations.bugs.status import BugStatus
-from ..operations.status.summary import Summary
+from ..results.bug import BugStatus
+from ..results.summary import Summary
 from .calls import Json
 from .paging import Page
 

@@ -9,9 +9,9 @@ from ...core.text.wording import count, one_line, printable
 from ..operations.bugs.answers import question_meant
 from ..operations.common.place import Place
 from ..operations.recovery.answers import Selection, choose, leave_answer
-from ..operations.status.details import FindingDetail, FixDetail
-from ..operations.status.review import waiting
+from ..operations.review.waiting import waiting
 from ..reports.phrases import evidence_phrase
+from ..results.details import FindingDetail, FixDetail
 from .bugs import described
 from .calls import Call, Elicitation, Json, Reply
 

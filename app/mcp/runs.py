@@ -9,7 +9,8 @@ from filelock import FileLock
 from ...core.errors import UserError
 from ..detached import DetachedCommand, folder_for, tasks_of
 from ..operations.common.place import Place
-from ..operations.status.summary import Summary, status
+from ..operations.status.summary import status
+from ..results.summary import Summary
 from .calls import Call, Json, Reply
 from .catalog import commands
 from .jobs import verdicts

@@ -8,8 +8,9 @@ from mcp import types
 from pydantic import BaseModel, Field
 
 from ...core.tracker.rows import FeedbackType, IssueStatus, Kind, Relation, Row
+from ...tools.tracker.access import opened
 from ...tools.tracker.folder import TrackerFolder
-from ...tools.tracker.reading import Query, Tracker, opened
+from ...tools.tracker.reading import Query, Tracker
 from ..operations.tracker import items
 from .calls import Json
 from .descriptions import parsed

@@ -4,7 +4,7 @@ from io import StringIO
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from ..operations.status.report import Report
+    from ..results.report import Report
 
 
 def render(report: "Report", form: Literal["table", "markdown", "json", "html"]) -> str:

@@ -8,7 +8,7 @@ from .documents import templates
 from .phrases import diff_lines
 
 if TYPE_CHECKING:
-    from ..operations.bugs.status import BugStatus
+    from ..results.bug import BugStatus
 
 
 def bug_report(bug: "BugStatus", form: Literal["table", "markdown", "json", "html"]) -> str:

@@ -10,7 +10,7 @@ from ...prompts import code_span, fenced
 from ...tools.hosts.github import LONGEST_BODY
 
 if TYPE_CHECKING:
-    from ..operations.fix_prompts.prompts import FilePrompt
+    from ..results.prompts import FilePrompt
 
 OWNERSHIP = "A prompt is a draft, and you still own the fix: read what the assistant changes, and run the tests."
 _ROOM_FOR_THE_END = 2500

@@ -12,7 +12,7 @@ from ...prompts import fenced
 from .phrases import GATE_HEADINGS, diff_lines, evidence_phrase, facts, gate_rows
 
 if TYPE_CHECKING:
-    from ..operations.status.report import Report
+    from ..results.report import Report
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$@#!]|(?<=\w):(?=//)")
 

@@ -7,9 +7,9 @@ from ...core.model.entry import OUTCOMES
 from ...core.text.wording import count, printable
 
 if TYPE_CHECKING:
-    from ..operations.status.details import FixDetail
-    from ..operations.status.report import Report
-    from ..operations.status.summary import Counts, GateCondition, Spent
+    from ..results.details import FixDetail
+    from ..results.report import Report
+    from ..results.summary import Counts, GateCondition, Spent
 
 GATE_HEADINGS = ("Gate condition", "Limit", "Before", "After")
 _DIFF_KINDS = {"+": "added", "-": "removed", "@": "position"}

@@ -7,7 +7,7 @@ from .documents import markdown_text
 from .phrases import facts
 
 if TYPE_CHECKING:
-    from ..operations.status.report import Report
+    from ..results.report import Report
 
 
 def progress_page(report: "Report") -> str:

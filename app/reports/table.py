@@ -13,7 +13,7 @@ from ...core.text.wording import one_line, printable
 from .phrases import GATE_HEADINGS, facts, gate_rows
 
 if TYPE_CHECKING:
-    from ..operations.status.report import Report
+    from ..results.report import Report
 
 _FINDINGS_LISTED = 30
 

@@ -14,11 +14,11 @@ from starlette.requests import HTTPConnection
 from ...core.errors import UserError
 from ...core.model.settings import Settings
 from ...tools.store.store import EVERY_KIND
-from ..cli.settings_flags import FLAGS
 from ..detached import DetachedCommand, folder_for, forget_old_tasks
+from ..flags import FLAGS
 from ..operations.common.place import Place
-from ..operations.dashboard.inbox import due_answers
 from ..operations.recovery.recover import Request, settings_for
+from ..operations.review.inbox import due_answers
 
 Found = TypeVar("Found")
 _POLL_SECONDS = 0.5

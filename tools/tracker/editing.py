@@ -2,8 +2,7 @@
 
 import os
 import uuid as uuids
-from collections.abc import Generator, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...core.errors import UserError
@@ -25,7 +24,7 @@ from ...core.tracker.rows import (
     timestamp,
 )
 from .reading import Tracker, required
-from .writing import locked, log_events, write_rows
+from .writing import log_events, write_rows
 
 _NAMESPACE = uuids.UUID("6f1c2f0e-5a0b-4c58-9d55-7e0e3b6a8c11")
 _LONGEST_LOGGED = 200
@@ -203,16 +202,3 @@ def is_anchored(feedback: Row) -> bool:
 
 def _cut(value: object) -> object:
     return value[:_LONGEST_LOGGED] if isinstance(value, str) else value
-
-
-@contextmanager
-def editing(tracker: Tracker, actor: str = "") -> Generator[TrackerEdit]:
-    """Nothing is written if the block raises. Markdown that exists is kept in step."""
-    from .markdown_sync import mirror
-
-    with locked(tracker.folder):
-        tracker.cache.refresh()
-        yield (edit := TrackerEdit(tracker, actor))
-        edit.write()
-        if edit.changed:
-            mirror(tracker, only=set(edit.changed))

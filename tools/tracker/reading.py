@@ -2,10 +2,8 @@
 
 import json
 import re
-from collections.abc import Generator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ...core.errors import Unknown
 from ...core.tracker.rows import Kind, Row, listed, target_of
@@ -143,14 +141,3 @@ def required(name: str, found: tuple[Kind, Row] | None, kind: Kind | None) -> Ro
     if kind and found[0] != kind:
         raise Unknown(f"{name} is not {'an issue' if kind == 'issue' else 'a spec'}. Use `sonarremedy {found[0]}`.")
     return found[1]
-
-
-@contextmanager
-def opened(place: Path | None) -> Generator[Tracker]:
-    """Where Markdown is the source of truth, its edits are taken in first."""
-    with closing(Tracker(TrackerFolder.find(place))) as tracker:
-        if tracker.folder.markdown_rules:
-            from .markdown_sync import require_synced
-
-            require_synced(tracker)
-        yield tracker

@@ -5,10 +5,11 @@ from ....core.model.ids import stands_for
 from ....core.model.run import Answer, Verdict
 from ....core.tasks.bug import Bug
 from ....tools.store.store import FOLLOWED
+from ...results.bug import BugQuestion, BugStatus
 from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.answers import Selection
-from .status import BugQuestion, BugStatus, open_questions, standing_of
+from .status import open_questions, standing_of
 
 
 def bug_meant(place: Place, run: str | None) -> str | None:

@@ -23,14 +23,15 @@ from ....tools.runners.environment import Secrets
 from ....tools.runners.run import end_orphans
 from ....tools.store.database import Database
 from ....tools.store.store import Store, runs
+from ....tools.tracker.access import opened
 from ....tools.tracker.folder import TrackerFolder
-from ....tools.tracker.reading import opened
+from ...results.bug import BugStatus
 from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.engine import session_of
 from ..recovery.recover import Request, remarks, working_settings
 from ..recovery.runs import new_run
-from .status import BugStatus, standing_of
+from .status import standing_of
 
 _ROLES = "An investigator and an architect diagnose it. Once you approve, a fix and its test are made and proven."
 

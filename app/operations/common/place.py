@@ -17,7 +17,7 @@ from ....tools.store.folder import StateFolder
 from ....tools.store.store import EVERY_KIND, RECOVERIES, Store, runs
 
 if TYPE_CHECKING:
-    from ..status.summary import Summary
+    from ...results.summary import Summary
 
 Shown = TypeVar("Shown", bound="Summary")
 _KIND_WORDS: dict[RunKind, str] = {"recovery": "a recovery", "bugfix": "a bug fix", "execution": "an execution"}

@@ -1,1 +1,1 @@
-"""What the pages show of runs, and of all that waits for a person."""
+"""What the pages show of runs."""

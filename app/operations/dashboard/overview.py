@@ -16,9 +16,10 @@ from ....core.model.run import Run, RunKind, Status
 from ....core.tasks.bug import Bug
 from ....tools.store.store import FOLLOWED, Event, Store, runs
 from ...reports.phrases import gate_rows
+from ...results.details import FindingDetail, FixDetail
+from ...results.summary import Counts, Summary
 from ..common.place import Place
-from ..status.details import FindingDetail, FixDetail
-from ..status.summary import Counts, Summary, status
+from ..status.summary import status
 
 _GROUPS = 50
 _STOP_SECONDS = 15

@@ -8,13 +8,15 @@ from typing import Any
 
 from ....tools.git.command import Git
 from ....tools.runners.commands import command_line
+from ...results.details import FindingDetail
+from ...results.report import Report
+from ...results.summary import Summary
 from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.answers import Selection, carry_out_answers, leave_answer
 from ..recovery.recover import Request, recover
-from ..status.details import FindingDetail
-from ..status.report import Report, report
-from ..status.summary import Summary, status
+from ..status.report import report
+from ..status.summary import status
 from .shop import FOR_A_MODEL, SHOP
 
 

@@ -16,8 +16,7 @@ from ....tools.runners.environment import Secrets
 from ....tools.runners.run import end_orphans
 from ....tools.store.folder import Busy
 from ....tools.store.store import Store, dump
-from ....tools.tracker.editing import editing
-from ....tools.tracker.reading import opened
+from ....tools.tracker.access import editing, opened
 from ..common.observer import MessageObserver, Observer
 from ..common.place import Place
 from ..recovery.engine import session_of

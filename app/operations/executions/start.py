@@ -16,8 +16,8 @@ from ....tools.coding_agents.running import program_of
 from ....tools.coding_agents.settings import settings_of
 from ....tools.store.database import Database
 from ....tools.store.store import Store
+from ....tools.tracker.access import opened
 from ....tools.tracker.folder import LOCAL_CONFIG, TrackerFolder
-from ....tools.tracker.reading import opened
 from ....tools.tracker.settings import local_settings
 from ..common.observer import Observer
 from ..common.place import Place

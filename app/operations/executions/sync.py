@@ -11,10 +11,10 @@ from ....core.tasks.execution import ENDED, Chain, is_trackers
 from ....core.tracker.rows import KINDS, rows_in
 from ....tools.git.landing import Landing
 from ....tools.store.store import Store
+from ....tools.tracker.access import opened
 from ....tools.tracker.folder import TrackerFolder, content_of
 from ....tools.tracker.git_setup import merged
 from ....tools.tracker.markdown_sync import mirror
-from ....tools.tracker.reading import opened
 from ....tools.tracker.writing import locked, replace_file
 from ..common.observer import Observer
 from ..common.place import Place

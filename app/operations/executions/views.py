@@ -12,9 +12,10 @@ from ....core.tasks.execution import Chain, Execution, ExecutionMode, ExecutionS
 from ....core.tasks.trajectory import Move
 from ....tools.store.database import Database
 from ....tools.store.store import Store, load, runs
-from ..bugs.status import RoleJob, role_jobs
+from ...results.bug import RoleJob
+from ...results.summary import Spent
+from ..bugs.status import role_jobs
 from ..common.place import Place
-from ..status.summary import Spent
 
 _EXIT_CODES: dict[ExecutionStatus, int] = {"completed": 0, "failed": 4, "cancelled": 4, "stopped": 4}
 

@@ -13,7 +13,8 @@ from ....core.tasks.execution import ENDED, Chain
 from ....core.tracker.rows import ACTIVE
 from ....tools.store.database import Database
 from ....tools.store.store import Store
-from ....tools.tracker.reading import Tracker, opened
+from ....tools.tracker.access import opened
+from ....tools.tracker.reading import Tracker
 from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.recover import Request

@@ -15,7 +15,7 @@ from ....agents.sonar.paths import target_of
 from ....agents.state.session import Session, connect
 from ....core.errors import UsageError, UserError
 from ....core.model.entry import Entry
-from ....core.model.finding import MAJOR_AND_ABOVE, Severity
+from ....core.model.finding import MAJOR_AND_ABOVE
 from ....core.model.ids import is_commit_id
 from ....core.model.run import Run
 from ....core.model.scope import urgency
@@ -27,32 +27,13 @@ from ....tools.llm.client import check_model_settings
 from ....tools.sonar.projects import Analysis
 from ....tools.sonar.tasks import new_task
 from ....tools.store.store import Store
+from ...results.prompts import FilePrompt, Listed
+from ...results.summary import Spent
 from ..common.observer import Observer
 from ..common.place import Place
 from ..common.setting_keys import PROMPT_SETTINGS
 from ..recovery.plan import copy_of_state, read_in, reading
 from ..recovery.recover import Request, settings_for
-from ..status.summary import Spent
-
-
-class Listed(BaseModel):
-    key: str | None
-    rule: str
-    severity: Severity
-    line: int | None
-    message: str
-    prompted: bool
-    reason: str | None
-    """Why it has no prompt."""
-    confidence: float | None
-
-
-class FilePrompt(BaseModel):
-    path: str
-    prompt: str | None
-    findings: list[Listed]
-    retrieved: list[str]
-    """The conventions and examples that the prompt holds."""
 
 
 class Posted(BaseModel):

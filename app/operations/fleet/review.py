@@ -13,9 +13,9 @@ from ....core.text.wording import count
 from ....tools.fleet.repositories import Roster
 from ....tools.store.database import Database
 from ....tools.store.store import Store, run_named, runs_holding
-from ..dashboard.inbox import Inbox, WaitingGroup, groups_of
 from ..recovery.answers import NothingNamed, Selection, leave_answer, require_selection
-from ..status.review import Waiting, waiting
+from ..review.inbox import Inbox, WaitingGroup, groups_of
+from ..review.waiting import Waiting, waiting
 from .places import Fleet
 from .status import member_named
 

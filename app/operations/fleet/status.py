@@ -17,7 +17,7 @@ from ....tools.fleet.budget import allowance_of
 from ....tools.fleet.heartbeats import living
 from ....tools.fleet.repositories import Roster
 from ....tools.store.store import outcomes_of
-from ..status.summary import Counts, Spent
+from ...results.summary import Counts, Spent
 
 MOST_PRESSING: tuple[State, ...] = (
     *("running", "queued", "blocked", "failed", "budget_spent", "awaiting_proposals", "re_scan_required"),

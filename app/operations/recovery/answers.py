@@ -11,9 +11,10 @@ from ....core.model.ids import stands_for
 from ....core.model.run import Answer, Verdict
 from ....core.model.scope import names_path, names_rule, unmatched_paths, unmatched_rules
 from ....core.text.wording import count
+from ...results.summary import Summary
 from ..common.observer import Observer
 from ..common.place import Place
-from ..status.summary import Summary, summarise
+from ..status.summary import summarise
 
 _WHAT: dict[Verdict, str] = {
     "approve": "waits for approval",

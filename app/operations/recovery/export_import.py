@@ -30,9 +30,10 @@ from ....tools.runners.environment import Secrets
 from ....tools.store.archive import Archive, Carried, read_archive, write_archive
 from ....tools.store.database import Database
 from ....tools.store.store import EVERY_KIND, Store, dismissals, runs
+from ...results.summary import Counts, Summary
 from ..common.place import Place
-from ..setup.clean import discard
-from ..status.summary import Counts, Summary, summarise
+from ..status.summary import summarise
+from .discard import discard
 from .export_import_tasks import add_task, has_loose_work, receive_task, restore_refs, unpack_commits
 
 _WITH_A_MODEL = ("prompt", "reply")

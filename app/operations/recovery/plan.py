@@ -22,9 +22,9 @@ from ....tools.git.worktree import remove_folder
 from ....tools.llm.prices import price_of
 from ....tools.store.database import Database
 from ....tools.store.store import Store, runs
+from ...results.summary import Counts, GateCondition, Summary
 from ..common.observer import Observer
 from ..common.place import Place
-from ..status.summary import Counts, GateCondition, Summary
 from .engine import session_of
 from .recover import Request, remarks, run_for, settings_for
 

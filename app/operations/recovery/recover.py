@@ -21,12 +21,13 @@ from ....tools.runners.commands import parse_command
 from ....tools.store.database import Database
 from ....tools.store.index import record_queue
 from ....tools.store.store import Store
+from ...results.summary import Summary
 from ..common.observer import Observer
 from ..common.place import Place
 from ..common.sonar_settings import with_sonar_defaults
-from ..setup.clean import discard
 from ..setup.detect import no_checks_advice
-from ..status.summary import Summary, summarise
+from ..status.summary import summarise
+from .discard import discard
 from .engine import advance, carry_out, session_of
 from .runs import SOURCE_SETTINGS, open_run, source_key
 

@@ -1,1 +1,1 @@
-"""Sets a project up, configures it, and removes what was made for it."""
+"""Sets a project up and configures it."""

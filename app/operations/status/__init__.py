@@ -1,1 +1,1 @@
-"""How a run stands: its summary, its report and what waits for review."""
+"""The status and the report of a recovery."""

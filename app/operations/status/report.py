@@ -2,34 +2,12 @@
 
 from collections import Counter, defaultdict
 
-from pydantic import BaseModel
-
 from ....core.model.entry import OUTCOMES, Outcome
+from ...results.details import FindingDetail, FixDetail
+from ...results.report import Report, RuleProgress
+from ...results.summary import Counts
 from ..common.place import Place
-from .details import FindingDetail, FixDetail
-from .summary import Counts, Summary, status
-
-
-class RuleProgress(BaseModel):
-    rule: str
-    before: int
-    after: int
-    outcomes: Counts
-
-
-class Report(Summary):
-    base: str
-    checks: list[str]
-    check_runs: int
-    flaky_runs: int
-    tolerated: dict[str, str]
-    """Tests that do not count, as "failing" or "flaky"."""
-    refusals: dict[str, int]
-    """Edits, by the step of the proof that refused them."""
-    rules: list[RuleProgress]
-    fixes: list[FixDetail]
-    left: list[FindingDetail]
-    """Every finding that is not fixed."""
+from .summary import status
 
 
 def report(place: Place, run: str | None = None) -> Report:

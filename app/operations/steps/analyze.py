@@ -17,12 +17,13 @@ from ....tools.git.worktree import remove_folder
 from ....tools.runners.run import end_orphans
 from ....tools.store.database import Database
 from ....tools.store.store import Store
+from ...results.summary import Summary
 from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.engine import advance, session_of
 from ..recovery.recover import Request
 from ..recovery.runs import open_run
-from ..status.summary import Summary, summarise
+from ..status.summary import summarise
 from .common import stepping
 from .fetch import live_settings
 

@@ -7,11 +7,12 @@ from typing import Any, Literal, get_args
 from ....core.model.entry import OUTCOMES
 from ....core.model.run import Status
 from ....tools.config.checks_file import REPLACED_BY_A_FILE
+from ...results.summary import Counts
 from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.recover import Request
 from ..setup.init import record_file
-from ..status.summary import Counts, status
+from ..status.summary import status
 from .common import Stepped
 from .configure import configure
 from .jobs import integrate, run_jobs

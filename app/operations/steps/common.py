@@ -9,10 +9,11 @@ from ....agents.state.session import Session
 from ....core.model.run import Run, Steps
 from ....core.model.settings import Settings
 from ....tools.store.store import Store
+from ...results.summary import Summary
 from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.engine import session_of
-from ..status.summary import Summary, summarise
+from ..status.summary import summarise
 
 
 class Stepped(Summary):

@@ -18,11 +18,11 @@ from ....tools.store.store import Store
 from ..common.observer import Observer
 from ..common.place import Place
 from ..common.step_files import QUEUES
+from ..recovery.discard import discard
 from ..recovery.engine import session_of
 from ..recovery.plan import Plan, plan, read_in
 from ..recovery.recover import Request, index_state, remarks, settings_for
 from ..recovery.runs import open_run
-from ..setup.clean import discard
 from .common import Stepped, drive_by_steps, stepped
 from .fetch import CHUNK_SIZE, Exports, fetch
 

@@ -8,7 +8,7 @@ from ....core.tracker.merge import in_conflict
 from ....core.tracker.references import with_reference
 from ....core.tracker.rows import FeedbackType, Kind, Relation, Row, listed
 from ....tools.tracker import feedback
-from ....tools.tracker.editing import editing
+from ....tools.tracker.access import editing
 from ....tools.tracker.reading import Query, Tracker
 from ....tools.tracker.writing import events_of
 

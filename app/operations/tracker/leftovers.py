@@ -15,10 +15,11 @@ from ....core.model.settings import Settings
 from ....core.text.wording import count, one_line
 from ....core.tracker.rows import LONGEST_TITLE, Row, listed
 from ....prompts import code_span
-from ....tools.tracker.editing import TrackerEdit, editing, uuid_for
-from ....tools.tracker.reading import Query, opened
+from ....tools.tracker.access import editing, opened
+from ....tools.tracker.editing import TrackerEdit, uuid_for
+from ....tools.tracker.reading import Query
+from ...results.details import FindingDetail
 from ..common.place import Place
-from ..status.details import FindingDetail
 
 Grouping = Literal["rule", "file"]
 _OURS, _GONE = "sonarremedy", "gone"

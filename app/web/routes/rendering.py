@@ -7,8 +7,8 @@ from fastapi.responses import JSONResponse
 from pydantic import AfterValidator, BaseModel, Field
 
 from ....core.tracker.references import REFERENCE
+from ....tools.tracker.access import opened
 from ....tools.tracker.folder import TrackerFolder
-from ....tools.tracker.reading import opened
 from ..highlighting import files_of
 from ..prose import tree_of
 from ..site import Here

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from ....core.model.run import Verdict
-from ...operations.dashboard import inbox
+from ...operations.review import inbox
 from ..site import Here
 
 router = APIRouter(prefix="/api", tags=["review"])

@@ -11,12 +11,13 @@ from ....tools.store.folder import Busy
 from ....tools.store.store import FOLLOWED
 from ....tools.tracker.folder import TrackerFolder
 from ...operations.bugs.answers import bug_meant
-from ...operations.bugs.status import BugStatus, bug_status
+from ...operations.bugs.status import bug_status
 from ...operations.common.observer import Observer
 from ...operations.dashboard import overview
 from ...operations.fix_prompts.metrics import Metrics, metrics
 from ...operations.fix_prompts.prompts import PROMPT_SETTINGS
 from ...operations.recovery.recover import Request
+from ...results.bug import BugStatus
 from ..site import Here, Site
 
 router = APIRouter(prefix="/api", tags=["runs"])

@@ -7,7 +7,7 @@ import sysconfig
 import pytest
 import yaml
 
-from sonarremedy.app.cli.settings_flags import FLAGS
+from sonarremedy.app.flags import FLAGS
 from support.paths import ROOT
 from support.project import CHECK, Project
 from support.sample_code import TWO_SAFE_FIXES

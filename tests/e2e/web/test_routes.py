@@ -6,7 +6,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from sonarremedy.app.operations.common.place import Place
-from sonarremedy.app.operations.dashboard import inbox
+from sonarremedy.app.operations.review import inbox
 from sonarremedy.app.web.highlighting import files_of
 from sonarremedy.app.web.prose import tree_of
 from sonarremedy.app.web.site import Site

@@ -16,12 +16,13 @@ from ....core.text.wording import one_line
 from ....skills import Skills
 from ....tools.store.folder import OWN_FOLDER
 from ....tools.store.store import FOLLOWED, Store, runs
+from ...results.bug import BugQuestion
+from ...results.details import FindingDetail, FixDetail
 from ..bugs.answers import leave_bug_answer
-from ..bugs.status import BugQuestion, open_questions
+from ..bugs.status import open_questions
 from ..common.observer import Observer
 from ..common.place import Place
-from ..status.details import FindingDetail, FixDetail
-from .overview import fix_detail
+from ..dashboard.overview import fix_detail
 
 Kind = Literal["fix", "finding", "bug"]
 

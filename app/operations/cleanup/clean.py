@@ -1,6 +1,6 @@
 """Removes what runs made, and nothing else."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -8,20 +8,15 @@ from pydantic import BaseModel
 from ....core.errors import UserError
 from ....core.model.run import RunKind
 from ....core.model.settings import Settings
-from ....core.tasks.execution import Chain, keeping_ref
-from ....tools.git.publish import may_withdraw, withdraw
-from ....tools.git.workspace import Workspace
-from ....tools.git.worktree import remove_folder
-from ....tools.runners.run import end_orphans
+from ....core.tasks.execution import Chain
+from ....tools.git.publish import may_withdraw
 from ....tools.store.database import FILE_NAME
 from ....tools.store.folder import Busy
 from ....tools.store.store import EVERY_KIND, Store, dismissals, runs
 from ..common.place import Place
 from ..common.step_files import queue_folders, remove_files, step_files
 from ..executions.clean import reason_to_keep
-from ..recovery.runs import worktree_of
-
-_OF_A_JOB = ("job.json", "proposal.json", "proposal.refused.json")
+from ..recovery.discard import discard, job_and_log_files, remove_worktree
 
 
 class CleanedRun(BaseModel):
@@ -81,10 +76,10 @@ def _clean_run(place: Place, store: Store, force: bool, result: Cleaned) -> Clea
         scratch_project=(run.sonar and run.sonar.scratch) or None,
     )
     if not cleaned.kept:
-        result.files += [named(place, file) for file in _files_of(place, run.id)]
+        result.files += [named(place, file) for file in job_and_log_files(place, run.id)]
     if result.executed:
         cleaned.problem = _delete_scratch(store)
-        _remove_worktree(place, store) if cleaned.kept else discard(place, store)
+        remove_worktree(place, store) if cleaned.kept else discard(place, store)
         stays = git.commit_of(f"refs/heads/{run.branch}")
     else:
         stays = not may_withdraw(place.checkout, run.branch, run.published)
@@ -126,11 +121,6 @@ def named(place: Place, file: Path) -> str:
     return file.relative_to(place.checkout.project).as_posix() if inside else str(file)
 
 
-def _files_of(place: Place, run: str) -> list[Path]:
-    jobs = [file for file in place.state.job_folder(run).rglob("*") if file.name in _OF_A_JOB]
-    return sorted([*jobs, *place.state.path.glob(f"logs/{run}-*.log")])
-
-
 def sqlite_files(database: Path) -> list[Path]:
     return [database.with_name(database.name + ending) for ending in ("", "-wal", "-shm", "-journal")]
 
@@ -165,29 +155,3 @@ def _delete_scratch(store: Store) -> str | None:
     state.scratch = state.reference = ""
     store.save_run()
     return None
-
-
-def discard(place: Place, store: Store) -> None:
-    """Hold the state's lock."""
-    run = store.run
-    _remove_worktree(place, store)
-    if run.kind == "execution":
-        place.checkout.git.run("update-ref", "-d", keeping_ref(run.id))
-        if (workspace := store.task(Chain).workspace) and Workspace(Path(workspace)).owner:
-            remove_folder(Path(workspace))
-    withdraw(place.checkout, run.branch, run.published)
-    remove_files(place.state.path, _files_of(place, run.id))
-    jobs = place.state.job_folder(run.id)
-    for folder in (*jobs.glob("*"), jobs, jobs.parent):
-        with suppress(OSError):
-            folder.rmdir()
-    store.delete_run()
-    if run.lock:
-        place.state.lock_file(run.lock).unlink(missing_ok=True)
-
-
-def _remove_worktree(place: Place, store: Store) -> None:
-    run = store.run
-    worktree: Path = worktree_of(place, run, Settings.model_validate(run.settings))
-    end_orphans(worktree)
-    remove_folder(worktree.parent)

@@ -4,10 +4,11 @@ from pydantic import BaseModel
 
 from ....skills import Skills
 from ....tools.store.folder import OWN_FOLDER
+from ...results.bug import BugQuestion
+from ...results.details import FindingDetail, FixDetail
 from ..bugs.answers import bug_meant
-from ..bugs.status import BugQuestion, open_questions
+from ..bugs.status import open_questions
 from ..common.place import Place
-from .details import FindingDetail, FixDetail
 
 
 class Waiting(BaseModel):

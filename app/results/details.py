@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
-from ....core.model.entry import Entry, Outcome
-from ....core.model.finding import Kind, Severity
-from ....core.model.fix import REACH_WORDS, Evidence, Fix, FixState, Origin
+from ...core.model.entry import Entry, Outcome
+from ...core.model.finding import Kind, Severity
+from ...core.model.fix import REACH_WORDS, Evidence, Fix, FixState, Origin
 
 _FIX_REASONS: dict[FixState, str] = {
     "staged": "its fix waits for the proof",

@@ -13,8 +13,8 @@ from ....tools.store.database import FILE_NAME
 from ....tools.store.folder import COMMENT_LOCK, IGNORED, StateFolder
 from ....tools.store.store import EVERY_KIND, dismissals, runs
 from ..common.place import Place
+from ..setup.init import Record, record_file
 from .clean import Cleaned, clean, named, sqlite_files
-from .init import Record, record_file
 
 
 class Reset(Cleaned):

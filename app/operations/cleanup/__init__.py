@@ -1,0 +1,1 @@
+"""Removing what runs made: `clean` and `reset`."""

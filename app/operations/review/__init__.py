@@ -1,0 +1,1 @@
+"""What waits for a person, across recoveries and bug fixes."""

@@ -1,0 +1,1 @@
+"""The results that operations return and that reports, commands and pages show."""
