@@ -84,11 +84,12 @@ def _show_repository(each: "RepositoryStatus", width: int) -> None:
     code = exit_code_of(state)
     findings = f"{count(each.findings.total, 'finding')}, {each.findings.fixed:,} fixed" if each.findings.total else ""
     facts = (findings, each.branch, *each.pull_requests, each.worker and f"on {each.worker}")
+    facts += (each.message,) * (state == "done")
     line(
         f"{_words(state):<{width}} {each.name}  {'  '.join(filter(None, facts))}".rstrip(),
         COLOURS[code] if code else "",
     )
-    if each.message and state not in AT_WORK and each.message != "Nothing in scope is left.":
+    if each.message and state not in (*AT_WORK, "done"):
         line(f"{'':<{width}} {each.message}")
     for text in each.log:
         line(f"{'':<{width}} | {text}", "dim")

@@ -135,6 +135,16 @@ class Run:
     kind: RunKind = "recovery"
     own_branch: str = ""
 
+    def move_to(self, status: Status, message: str = "", *, obstacle: bool = False) -> None:
+        """The one place where a status changes. What explained the old one goes with it."""
+        self.status, self.message, self.obstacle = status, message, obstacle
+
+    def seen(self, process_alive: bool) -> tuple[Status, str]:
+        """The status and the message to show. A process that was killed could not store that it stopped."""
+        if self.status == "running" and not process_alive:
+            return "interrupted", "The run stopped before its end. Nothing is lost."
+        return self.status, self.message
+
     def adopt(self, settings: dict[str, Any]) -> None:
         """For settings that a person has typed or approved."""
         self.settings, self.imported = settings, None

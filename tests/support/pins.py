@@ -126,7 +126,7 @@ def records():
     for form in _kinds_of(_found("core.tasks.replies:Form")):
         if hasattr(form, "example"):
             names.add_schema(f"reply {form.__name__}", form.model_json_schema())
-    database = _found("tools.store.database:Database")(None, schema=_found("tools.fleet.address:_SCHEMA"))
+    database = _found("tools.store.sqlite:Sqlite")(None, schema=_found("tools.fleet.address:_SCHEMA"))
     for (table,) in database.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
         for place, column, *_ in database.rows(f"PRAGMA table_info({table})"):
             names.note(f"table {table}.{column}", f"place {place}")

@@ -15,6 +15,7 @@ from ...core.model.fix import short_id
 from ..files.private import make_folder
 from ..runners.commands import command_line
 from ..store.database import SCHEMA, Database
+from ..store.sqlite import Sqlite
 
 URL_VARIABLE = "SONARREMEDY_DATABASE_URL"
 FILE_NAME = "fleet.sqlite3"
@@ -112,7 +113,7 @@ class FleetAddress:
         elif create or self.file.is_file():
             make_folder(self.file.parent)
             with self.setting_up():
-                return Database(self.file.parent, self.file.name, _SCHEMA)
+                return Sqlite(self.file.parent, self.file.name, _SCHEMA)
         raise Unknown(f"There is no fleet in {self.shown}. Start one with `sonarremedy fleet submit FILE --execute`.")
 
     def open_to_look(self) -> Database:
@@ -120,4 +121,4 @@ class FleetAddress:
         try:
             return self.open()
         except Unknown:
-            return Database(None, schema=_SCHEMA)
+            return Sqlite(None, schema=_SCHEMA)

@@ -1,16 +1,14 @@
-"""The state folder and its database. The SQL is also valid in Postgres."""
+"""The tables of the state, and the interface of a database. All SQL must be valid in both SQLite and Postgres."""
 
 import re
 import sqlite3
-import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import contextmanager, nullcontext
-from pathlib import Path
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from ...core.errors import UserError
 from ...core.model.versions import check_format
-from ..files.private import make_file, restrict
 
 FORMAT = 1
 """Until it holds a reference."""
@@ -64,8 +62,8 @@ def trouble_with(error: sqlite3.Error) -> str:
     return f"The state cannot be used: {error}. Check the disk, or move --state; branches are unharmed."
 
 
-class Database:
-    """In SQLite. A fleet's may be a `Postgres`, which raises the same errors."""
+class Database(ABC):
+    """`Sqlite` and `Postgres` implement it. Both take `?` for a value, and raise a `sqlite3.Error` when they fail."""
 
     scope = ""
     """The start of the ids that belong to one repository, where a fleet keeps many in one database."""
@@ -73,15 +71,6 @@ class Database:
     """Called first in each transaction that writes. It raises if this process has lost the right to."""
     for_update = ""
     """Ends a SELECT whose rows no other transaction may change. In SQLite, writers take turns anyway."""
-
-    def __init__(self, folder: Path | None, name: str = FILE_NAME, schema: str = SCHEMA) -> None:
-        """With no folder, nothing is written to disk."""
-        for journal in folder.glob(f"{name}-*") if folder else ():
-            restrict(journal)
-        self._connection = sqlite3.connect(make_file(folder / name) if folder else ":memory:", 60, isolation_level=None)
-        if self._lacks(schema, "SELECT name FROM sqlite_master", f"The state in {folder}"):
-            self._connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema} COMMIT;")
-        self._connection.execute("PRAGMA synchronous = NORMAL")
 
     def _lacks(self, schema: str, listing: str, named: str) -> bool:
         """Whether some table is missing. A later release's database is refused before anything is added to it."""
@@ -113,44 +102,29 @@ class Database:
                 self.fence()
             yield
 
-    def _execute(self, sql: str, values: Sequence[object]) -> list[Any]:
-        return self._connection.execute(sql, values).fetchall()
-
-    def _execute_many(self, sql: str, values: Iterable[Sequence[object]]) -> None:
-        self._connection.executemany(sql, values)
-
-    def _in_transaction(self) -> bool:
-        return self._connection.in_transaction
-
-    @contextmanager
-    def _begun(self, writing: bool) -> Generator[None]:
-        self._connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-        with self._connection:
-            yield
-
+    @abstractmethod
     def now(self) -> float:
         """By the one clock that all who use the database share."""
-        return time.time()
 
+    @abstractmethod
     def version(self) -> object:
         """It changes with every write through another connection."""
-        return self.rows("PRAGMA data_version")[0][0]
 
+    @abstractmethod
     def disconnect(self, client: str) -> None:
-        """Frees the locks of a process that has stalled. SQLite cannot."""
+        """Frees the locks of a process that has stalled, where the database can."""
 
-    def copy_in_memory(self) -> "Database":
-        """The runs in scope, and what is remembered between them."""
-        copy = Database(None)
-        conditions = dict.fromkeys(RUN_TABLES, "run IN (SELECT id FROM runs WHERE id LIKE ?)")
-        conditions |= dict.fromkeys(("runs", "dismissals", "lessons", "flagged"), "id LIKE ?")
-        conditions |= {"snapshots": "target LIKE ?"}
-        with self.transaction(writing=False):
-            for table, condition in conditions.items():
-                if found := self.rows(f"SELECT * FROM {table} WHERE {condition}", f"{self.scope}%"):
-                    copy.each(f"INSERT INTO {table} VALUES ({', '.join('?' * len(found[0]))})", found)
-        copy.scope = self.scope
-        return copy
+    @abstractmethod
+    def close(self) -> None: ...
 
-    def close(self) -> None:
-        self._connection.close()
+    @abstractmethod
+    def _execute(self, sql: str, values: Sequence[object]) -> list[Any]: ...
+
+    @abstractmethod
+    def _execute_many(self, sql: str, values: Iterable[Sequence[object]]) -> None: ...
+
+    @abstractmethod
+    def _in_transaction(self) -> bool: ...
+
+    @abstractmethod
+    def _begun(self, writing: bool) -> AbstractContextManager[None]: ...

@@ -11,6 +11,7 @@ from ...core.errors import UserError
 from ..files.private import make_file, make_folder, restrict
 from ..git.checkout import Checkout
 from .database import FILE_NAME, Database
+from .sqlite import Sqlite
 
 OWN_FOLDER = ".sonarremedy"
 PROMPT_TEMPLATE = "fix-prompt.md.jinja"
@@ -52,7 +53,7 @@ class StateFolder:
         if inside and self._checkout.git.paths("ls-files", "-z", "--", str(self.path / FILE_NAME)):
             raise UserError(f"{self.path / FILE_NAME} is tracked by git, so it is not trusted. Remove it.")
         self.create()
-        return Database(self.path)
+        return Sqlite(self.path)
 
     def create(self) -> None:
         make_folder(self.path)

@@ -1,4 +1,4 @@
-"""A fleet's database in Postgres, behind the face of `Database`. Only the extra `fleet` brings the driver."""
+"""A fleet's database in Postgres. Only the extra `fleet` brings the driver."""
 
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import contextmanager

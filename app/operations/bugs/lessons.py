@@ -10,7 +10,6 @@ from ....core.model.ids import stands_for
 from ....core.model.lesson import LONGEST_LESSON, Lesson, LessonKind
 from ....core.secrets.detection import holds_secret
 from ....tools.runners.environment import Secrets
-from ....tools.store.database import Database
 from ....tools.store.folder import LESSONS, OWN_FOLDER, StateFolder
 from ....tools.store.lessons import Lessons
 from ..common.place import Place
@@ -69,7 +68,7 @@ def remove_lessons(place: Place, ids: Sequence[str]) -> LessonList:
 
 @contextmanager
 def _lessons(place: Place, writing: bool = False) -> Generator[Lessons]:
-    with closing(place.state.open() if writing or place.state.exists() else Database(None)) as database:
+    with closing(place.state.open()) if writing else place.database() as database:
         yield Lessons(database, place.checkout.project / OWN_FOLDER / LESSONS)
 
 

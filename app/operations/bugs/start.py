@@ -94,14 +94,14 @@ def advance_bug(place: Place, store: Store, bug: Bug, observer: Observer) -> Non
         tell_tracker(context)
         if bug.stopped or bug.phase == "done":
             return context.save()
-        run.status, run.message, run.obstacle = "running", "", False
+        run.move_to("running")
         context.save()
         try:
             asyncio.run(with_heartbeat(session, run_task(BUGFIX, context)))
         except UserError as error:
             # What the turn left half done in memory must not be stored.
             store.reload()
-            store.run.status, store.run.message = "interrupted", str(error)
+            store.run.move_to("interrupted", str(error))
             store.save_run()
             raise
         finally:

@@ -1,5 +1,6 @@
 """Reads the status of a bug fix, and its open question."""
 
+from ....core.model.run import Status
 from ....core.tasks.bug import Bug
 from ....tools.store.store import Store, runs
 from ...results.bug import BugQuestion, BugStatus, RoleJob
@@ -9,23 +10,20 @@ from ..common.place import Place
 
 def bug_status(place: Place, run: str | None) -> BugStatus:
     with place.store(run, ("bugfix",)) as store:
-        if store.run.status == "running" and not place.state.busy(store.run.lock):
-            store.run.status, store.run.message = "interrupted", "It stopped before its end. Nothing is lost."
-        return standing_of(place, store)
+        return standing_of(place, store, store.run.status == "running" and place.state.busy(store.run.lock))
 
 
-def standing_of(place: Place, store: Store) -> BugStatus:
+def standing_of(place: Place, store: Store, process_alive: bool = True) -> BugStatus:
     run, bug = store.run, store.task(Bug)
-    question, done = (
-        _open_question(store, bug),
-        "It is merged. If the bug is back, add --fresh." if run.landed else "The fix has passed every gate.",
-    )
+    status, message = run.seen(process_alive)
+    question = _open_question(store, bug)
+    done = "It is merged. If the bug is back, add --fresh." if run.landed else "The fix has passed every gate."
     return BugStatus(
         run=run.id,
-        status=run.status,
+        status=status,
         branch=run.branch if run.published else None,
-        next=_next_step(place, store, question),
-        message=done if run.status == "done" else run.message,
+        next=_next_step(place, store, status, question),
+        message=done if status == "done" else message,
         notes=run.notes,
         title=bug.title,
         issue=bug.issue_url or bug.tracked or None,
@@ -62,15 +60,15 @@ def open_questions(place: Place) -> list[BugQuestion]:
         return [asked for store in waiting if (asked := _open_question(store, store.task(Bug)))]
 
 
-def _next_step(place: Place, store: Store, question: BugQuestion | None) -> str | None:
+def _next_step(place: Place, store: Store, status: Status, question: BugQuestion | None) -> str | None:
     run = store.run
     which = () if store.is_latest() else ("--run", run.id)
-    if run.status == "running":
+    if status == "running":
         return place.command("status", *which)
     if question:
         return place.command("approve", question.id)
-    if run.status == "done":
+    if status == "done":
         return None if run.landed else place.command("land", *which)
-    if run.status == "impossible":
+    if status == "impossible":
         return place.command("report", *which)
     return place.command("bugfix", "--run", run.id, "--execute")

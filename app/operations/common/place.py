@@ -14,6 +14,7 @@ from ....tools.runners.commands import command_line
 from ....tools.runners.sandbox import Grants
 from ....tools.store.database import FILE_NAME, Database
 from ....tools.store.folder import StateFolder
+from ....tools.store.sqlite import Sqlite
 from ....tools.store.store import EVERY_KIND, RECOVERIES, Store, runs
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ class Place:
     @contextmanager
     def database(self) -> Generator[Database]:
         """For looking, which writes nothing: an empty one where there is no state."""
-        with closing(self.state.open() if self.state.exists() else Database(None)) as database:
+        with closing(self.state.open() if self.state.exists() else Sqlite(None)) as database:
             yield database
 
     def latest(self, run_id: str | None = None, kinds: Collection[RunKind] = RECOVERIES) -> Run | None:
@@ -105,7 +106,7 @@ class Place:
 def _project_of(state: Path | None) -> Path | None:
     if not state or not (state / FILE_NAME).is_file():
         return None
-    with closing(Database(state)) as database:
+    with closing(Sqlite(state)) as database:
         projects = [Path(run.root, run.folder) for run in runs(database, EVERY_KIND)]
     here = Path.cwd().resolve()
     return next((project for project in sorted(projects, key=lambda each: each != here) if project.is_dir()), None)

@@ -29,6 +29,7 @@ from ....tools.hosts.plain import PlainHost
 from ....tools.runners.run import end_orphans
 from ....tools.store.database import Database
 from ....tools.store.folder import PULL_REQUESTS
+from ....tools.store.sqlite import copy_in_memory
 from ....tools.store.store import Store
 from ...reports.pull import pull_body, pull_title, why_left
 from ..common.observer import MessageObserver, Observer
@@ -134,7 +135,7 @@ def _site(
 @contextmanager
 def _on_a_copy(place: Place, database: Database, run: str, observer: Observer) -> Generator[Session]:
     """Nothing that is done in this session reaches the run's ledger or its branch."""
-    with closing(database.copy_in_memory()) as copy:
+    with closing(copy_in_memory(database)) as copy:
         try:
             with session_of(place, Store(copy, place.pick(copy, run)), MessageObserver(observer.say)) as session:
                 yield session

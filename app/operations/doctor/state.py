@@ -97,6 +97,6 @@ def _barrier(place: Place, store: Store, fix: bool) -> Diagnostic:
         store.reload()
         end_orphans(Path(store.run.worktree))
         if store.run.status == "running":
-            store.run.status = "interrupted"
+            store.run.move_to("interrupted")
             store.save_run()
     return Diagnostic("barrier", "fixed", f"Ended what run {run.id} left running. Carry it on with `{resume}`.")

@@ -54,7 +54,7 @@ async def drive(place: Place, store: Store, chain: Chain, observer: Observer) ->
         last.prompt = last.prompt or prompt_of(place, chain, session.settings)
         last.status = "preparing" if chain.phase == "preparation" else "running"
         last.started_at, last.error = last.started_at or timestamp(), ""
-        run.status, run.message, run.obstacle = "running", "", False
+        run.move_to("running")
         _take_issue(place, chain)
         store.save_task(chain)
         work = asyncio.ensure_future(run_task(EXECUTION, ChainContext(session, chain)))
@@ -104,7 +104,7 @@ def end(place: Place, store: Store, chain: Chain, status: ExecutionStatus, error
     if error:
         store.add_event(f"move:{last.id}", (), dump(Move("error", error)))
     last.status, last.error, last.completed_at, chain.talk = status, error, timestamp(), None
-    store.run.status = "done" if status == "completed" else "impossible"
+    store.run.move_to("done" if status == "completed" else "impossible", error)
     store.save_task(chain)
     remove_folder(place.state.job_folder(store.run.id))
 

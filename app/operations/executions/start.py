@@ -91,7 +91,8 @@ def new_chain(place: Place, database: Database, issue: Row, asked: ExecutionRequ
         local_settings(TrackerFolder.find(place.checkout.project)),
     )
     run.adopt(settings.model_dump(mode="json"))
-    run.own_branch, run.status = f"{own.worktree.branch_prefix}/exec-{run.id}", "interrupted"
+    run.own_branch = f"{own.worktree.branch_prefix}/exec-{run.id}"
+    run.move_to("interrupted")
     chain = Chain(issue["title"], "preparation", issue_id=issue["id"], executions=[new_execution(place, run.id, asked)])
     chain.mode, chain.branched = "local" if asked.local else "worktree", own.worktree.auto_create_branches
     chain.sparse = own.worktree.sparse_checkout_patterns if own.worktree.enable_sparse_checkout else []

@@ -74,12 +74,13 @@ class Turn:
             remark = open_pull_requests(place, roster, store, terms, observer)
         else:
             remark = push_branch(place, roster, store, settings)
+        message = run.message
         if run.status == "awaiting_proposals":
             pending = count(store.outcomes()["pending"], "finding")
-            run.message = f"No model is named for {pending}. Add `model` to the manifest, and submit it again."
+            message = f"No model is named for {pending}. Add `model` to the manifest, and submit it again."
         behind = len(run.bases) > 1 or run.source_key != source_key(settings)
         ahead = self._look_ahead(roster, store, move) if behind else ""
-        return run.status, " ".join(filter(None, (run.message, remark, ahead)))
+        return run.status, " ".join(filter(None, (message, remark, ahead)))
 
     def _look_ahead(self, roster: Roster, store: Store, moved: bool) -> str:
         """A run keeps to the findings that it began with. Those that came since need the next."""

@@ -41,12 +41,12 @@ def advance(session: Session, may_spend: bool, unchanged: bool = True) -> None:
     from ....graph.running import run_recovery  # LangGraph takes a second to load, which a plan need not wait for.
 
     run = session.run
-    run.status, run.message = "running", ""
+    run.move_to("running")
     session.store.save_run()
     try:
         asyncio.run(run_recovery(session, may_spend, unchanged))
     except UserError as error:
-        run.status, run.message = "interrupted", str(error)
+        run.move_to("interrupted", str(error))
         session.store.save_run()
         raise
     finally:

@@ -227,8 +227,8 @@ def _arriving(place: Place, run: Run) -> Run:
     run = replace(run, settings={}, imported=settings, root=str(checkout.root), worktree="", published="")
     if run.kind == "recovery":
         # No checks have this key, so the next baseline has every fix proven again.
-        run.baseline, run.status, run.obstacle = Baseline("", 0, [], []), "interrupted", False
-        run.message = "It was imported. Its fixes are proven again here when it goes on."
+        run.baseline = Baseline("", 0, [], [])
+        run.move_to("interrupted", "It was imported. Its fixes are proven again here when it goes on.")
     return run
 
 

@@ -74,7 +74,7 @@ def receive_task(place: Place, store: Store, carried: Carried) -> None:
     if chain:
         _settle(place, run, chain)
     if moving and run.status != "impossible":
-        run.status, run.message, run.obstacle = "interrupted", "It was imported, and goes on from its last step.", False
+        run.move_to("interrupted", "It was imported, and goes on from its last step.")
     store.add_event("imported", (), "")
     store.save_task(bug or chain)
 
@@ -89,7 +89,8 @@ def _settle(place: Place, run: Run, chain: Chain) -> None:
     if last.agent_type == "sonarremedy":
         chain.phase, last.status = "preparation", "paused"
     else:
-        last.status, last.error, run.status = "stopped", _ONLY_ITS_COMMITS, "impossible"
+        last.status, last.error = "stopped", _ONLY_ITS_COMMITS
+        run.move_to("impossible", last.error)
 
 
 def restore_refs(git: Git, store: Store, carried: Carried) -> None:

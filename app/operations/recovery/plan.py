@@ -21,6 +21,7 @@ from ....core.model.settings import Settings
 from ....tools.git.worktree import remove_folder
 from ....tools.llm.prices import price_of
 from ....tools.store.database import Database
+from ....tools.store.sqlite import Sqlite, copy_in_memory
 from ....tools.store.store import Store, runs
 from ...results.summary import Counts, GateCondition, Summary
 from ..common.observer import Observer
@@ -81,7 +82,8 @@ def reading(place: Place, store: Store, settings: Settings, observer: Observer) 
     # Set-up can take minutes, and only a person's own analyzer may need it.
     light = settings if settings.analyzer else settings.model_copy(update={"setup": (), "copy_paths": ()})
     store.run.adopt(light.model_dump(mode="json"))
-    store.run.status, store.run.worktree = "planned", str(scratch / (place.checkout.root.name or "repository"))
+    store.run.move_to("planned")
+    store.run.worktree = str(scratch / (place.checkout.root.name or "repository"))
     try:
         with session_of(place, store, observer) as session:
             yield session
@@ -93,9 +95,9 @@ def reading(place: Place, store: Store, settings: Settings, observer: Observer) 
 
 def copy_of_state(place: Place) -> Database:
     if not place.state.exists():
-        return Database(None)
+        return Sqlite(None)
     with closing(place.state.open()) as database:
-        return database.copy_in_memory()
+        return copy_in_memory(database)
 
 
 async def read_in(session: Session) -> None:

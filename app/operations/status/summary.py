@@ -2,7 +2,7 @@
 
 import time
 
-from ....core.model.run import Steps
+from ....core.model.run import Status, Steps
 from ....tools.store.store import Store
 from ...results.summary import Counts, GateCondition, Spent, Summary, WaitingJob
 from ..common.place import Place
@@ -10,13 +10,12 @@ from ..common.place import Place
 
 def status(place: Place, run: str | None = None) -> Summary:
     with place.store(run) as store:
-        if store.run.status == "running" and not place.state.busy():
-            store.run.status, store.run.message = "interrupted", "The run stopped before its end. Nothing is lost."
-        return place.amend(summarise(place, store), store)
+        return place.amend(summarise(place, store, store.run.status == "running" and place.state.busy()), store)
 
 
-def summarise(place: Place, store: Store) -> Summary:
+def summarise(place: Place, store: Store, process_alive: bool = True) -> Summary:
     run, spend, states = store.run, store.spend(), store.fix_states()
+    shown, message = run.seen(process_alive)
     counts = Counts.of(store.outcomes())
     settled = counts.fixed + counts.blocked + counts.deferred + counts.failed
     working = run.status in ("running", "interrupted", "budget_spent") and settled and run.work_seconds
@@ -25,11 +24,11 @@ def summarise(place: Place, store: Store) -> Summary:
     folders = {lease: place.state.job_folder(run.id, lease.job) for lease in waiting}
     return Summary(
         run=run.id,
-        status=run.status,
+        status=shown,
         branch=run.branch if run.published else None,
-        next=_next_step(place, store, counts, states.get("proven", 0)),
+        next=_next_step(place, store, shown, counts, states.get("proven", 0)),
         findings=counts,
-        message=run.message,
+        message=message,
         notes=run.notes,
         parked=states.get("parked", 0),
         provisional=run.provisional,
@@ -62,19 +61,19 @@ def _single_step(store: Store, steps: Steps) -> tuple[str, ...]:
     return ("run", "--resume", "--execute") if leases else ("run", "--execute")
 
 
-def _next_step(place: Place, store: Store, counts: Counts, proven: int) -> str | None:
+def _next_step(place: Place, store: Store, status: Status, counts: Counts, proven: int) -> str | None:
     run = store.run
     which = () if store.is_latest() else ("--run", run.id)
-    if run.status == "running":
+    if status == "running":
         return place.command("status", *which)
-    if run.steps and run.imported is None and (run.status in ("awaiting_proposals", "interrupted") or run.obstacle):
+    if run.steps and run.imported is None and (status in ("awaiting_proposals", "interrupted") or run.obstacle):
         return place.command(*_single_step(store, run.steps), *which)
-    if counts.blocked and not run.obstacle and run.status != "interrupted":
+    if counts.blocked and not run.obstacle and status != "interrupted":
         return place.command("review", *which)
-    if run.status == "re_scan_required" and proven and not run.landed:
+    if status == "re_scan_required" and proven and not run.landed:
         return place.command("land", *which)
-    if run.status not in ("done", "impossible"):
+    if status not in ("done", "impossible"):
         return place.command("recover", "--run", run.id, "--execute")
     if proven and not run.landed:
         return place.command("land", *which)
-    return place.command("report", *which) if run.status == "impossible" else None
+    return place.command("report", *which) if status == "impossible" else None

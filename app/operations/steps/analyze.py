@@ -15,7 +15,7 @@ from ....core.model.run import Run
 from ....core.model.settings import Settings
 from ....tools.git.worktree import remove_folder
 from ....tools.runners.run import end_orphans
-from ....tools.store.database import Database
+from ....tools.store.sqlite import Sqlite
 from ....tools.store.store import Store
 from ...results.summary import Summary
 from ..common.observer import Observer
@@ -76,7 +76,7 @@ def _scan_head(place: Place, settings: Settings, observer: Observer, execute: bo
             "No fix waits for a scan, so this would scan your own commit. To overwrite the analysis of "
             f"{settings.sonar_project}, give --scan-real-project; or name another project with --scratch-project."
         )
-    with closing(Database(None)) as database:
+    with closing(Sqlite(None)) as database:
         run = open_run(place, database, settings, fresh=True)
         run.settings = settings.model_dump(mode="json")
         with session_of(place, Store(database, run), observer if execute else Observer()) as session:

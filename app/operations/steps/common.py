@@ -8,6 +8,7 @@ from ....agents.recovery.manual_steps import Receipt
 from ....agents.state.session import Session
 from ....core.model.run import Run, Steps
 from ....core.model.settings import Settings
+from ....tools.store.sqlite import copy_in_memory
 from ....tools.store.store import Store
 from ...results.summary import Summary
 from ..common.observer import Observer
@@ -56,7 +57,7 @@ def stepping(
             stack.enter_context(place.state.locked())
             store.reload()
         else:
-            store.database = stack.enter_context(closing(store.database.copy_in_memory()))
+            store.database = stack.enter_context(closing(copy_in_memory(store.database)))
         if settings:
             store.run.adopt(settings.model_dump(mode="json"))
         if by_steps:

@@ -14,6 +14,7 @@ from sonarremedy.core.model.records import Dismissal
 from sonarremedy.core.model.run import Answer, Heartbeat, Run, Spend
 from sonarremedy.tools.fleet.address import FleetAddress
 from sonarremedy.tools.store.lessons import Lessons
+from sonarremedy.tools.store.sqlite import copy_in_memory
 from sonarremedy.tools.store.store import Store, dismissals, run_named, runs, runs_holding
 
 AWKWARD = "50% of '?' \\ é 😀"
@@ -90,7 +91,7 @@ def test_one_repository_sees_nothing_of_another(connect, tmp_path):
         for text in ("Both have this one.", database.scope):
             Lessons(database, tmp_path).add(Lesson(text))
     later = store_of(ours, "aaaaaa0002")
-    with closing(ours.copy_in_memory()) as copy:
+    with closing(copy_in_memory(ours)) as copy:
         for database in (ours, copy):
             assert [run.id for run in runs(database)] == ["aaaaaa0002", "aaaaaa0001"]
             assert [each.reason for each in dismissals(database)] == ["aaaaaa"]
