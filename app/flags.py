@@ -14,7 +14,7 @@ class Flag(NamedTuple):
 
 FLAGS: dict[str, dict[str, Flag]] = {
     "Findings (default: the bundled Ruff)": {
-        "export": Flag("FILE", "A saved SARIF, Sonar, Ruff or ESLint report.", True),
+        "export": Flag("FILE", "A saved report, of Sonar or of an analyzer.", True),
         "analyzer": Flag("CMD", "A command that prints such a report. It also confirms each fix.", True),
         "analyzer_output": Flag("GLOB", "The report files that the analyzer writes instead.", True),
         "fixer": Flag("CMD", "A command that fixes findings in place, such as `eslint --fix`.", True),

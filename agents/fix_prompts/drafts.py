@@ -15,7 +15,7 @@ from ...core.text.document import Document
 from ...core.text.unified_diff import WITHHELD
 from ...core.text.wording import one_line, printable
 from ...prompts import own_template, render
-from ...tools.reports import ruff
+from ...tools.reports.linters import RUFF
 from ...tools.reports.ruff_rules import ruff_reasons
 from ...tools.store.folder import OWN_FOLDER, PROMPT_TEMPLATE
 from ..state.session import Session
@@ -134,7 +134,7 @@ class Drafter:
         return printable(session.placeholders(draft.path).hide(text))
 
     def _about(self, finding: Finding) -> dict[str, str]:
-        why = finding.explanation or (finding.tool == ruff.TOOL and ruff_reasons().get(finding.rule))
+        why = finding.explanation or (finding.tool == RUFF and ruff_reasons().get(finding.rule))
         return {
             "id": finding.rule,
             "why": one_line(why or _WHY[finding.kind], _LONGEST_REASON),

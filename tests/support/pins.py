@@ -44,7 +44,7 @@ RECORDS = {
     "setup": "app.operations.setup.init:Record",
     "hooks": "tools.git.push_gate:_Declared",
     "skill": "skills.skill:FrontMatter",
-    "fetched": "tools.reports.fetched:_Export",
+    "fetched": "tools.reports.formats.fetched:_Export",
     "proposal": "core.model.proposal:BoundProposal",
     "reply": "core.tasks.replies:RoleReply",
 }

@@ -24,8 +24,8 @@ from ..runners.commands import Command, parse_command
 from ..runners.shell import LONGEST_FILE_LIST, Shell
 from .crashes import around_crashes
 from .locating import Placer
-from .reading import MAX_BYTES, ParsedReport, parse_report, report_bytes
-from .reported import ReportedFinding
+from .reading import MAX_BYTES, looks_like_report, parse_report, report_bytes
+from .reported import ParsedReport, ReportedFinding
 
 _SHOWN_BYTES = 20_000
 BUNDLED_RUFF = "ruff check --no-cache --force-exclude --output-format json {files}"
@@ -154,7 +154,7 @@ class Analyzers:
         if finished.code is None:
             raise AnalyzerFailed(f"{said}. Raise --check-timeout if it needs longer.", output)
         sources = {file.relative_to(self._shell.folder).as_posix(): file for file in self._report_files()}
-        if not sources and (not printed.strip() or (self._outputs and not printed.lstrip().startswith((b"{", b"[")))):
+        if not sources and (not printed.strip() or (self._outputs and not looks_like_report(printed))):
             wanted = " or ".join(self._outputs) or "a report on standard output (see --analyzer-output)"
             last = replace(finished, output=output).last_line
             raise NoReport(f"{said} without writing {wanted}, which is no clean scan. It said: {last}", output)

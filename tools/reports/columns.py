@@ -8,10 +8,10 @@ from itertools import accumulate, pairwise
 
 from ...core.model.finding import OwnFix
 from ...core.text.span import Span, TextEdit
-from . import eslint, ruff
+from .linters import ESLINT, RUFF
 from .reported import Offsets, Region, ReportedEdit, ReportedFinding, ReportedFix, Unit
 
-_EXACT_TOOLS = (ruff.TOOL, eslint.TOOL)
+_EXACT_TOOLS = (RUFF, ESLINT)
 _JAVASCRIPT_LINE_END = re.compile(rb"\r\n|[\r\n]|\xe2\x80[\xa8\xa9]")
 
 

@@ -9,6 +9,7 @@ SAVE_AGAIN = "Save the report again, as the tool wrote it."
 SAVE_DEEPER = "Save it again with `ConvertTo-Json -Depth 100`, or with `Invoke-WebRequest -OutFile`."
 _TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_NEXT_FIELD = re.compile(r"; (?=[A-Za-z]+=)")
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}(\.0)?")
 
 
@@ -30,6 +31,14 @@ def wrong_type(key: str, value: object, expected: str) -> Malformed:
 
 def as_object(value: object) -> Json | None:
     return cast(Json, value) if isinstance(value, dict) else None
+
+
+def revived(value: object) -> Json | None:
+    """An object, also from the text "@{a=1; b=2}" that PowerShell writes for one below its depth limit."""
+    if isinstance(value, str) and value.startswith("@{") and value.endswith("}"):
+        pairs = (field.partition("=") for field in _NEXT_FIELD.split(value[2:-1]))
+        return {key: content or None for key, _, content in pairs}
+    return as_object(value)
 
 
 def as_list(value: object) -> list[Any] | None:
@@ -107,3 +116,9 @@ def without_controls(value: str) -> str:
 def one_line(value: str, limit: int = 200) -> str:
     line = " ".join(without_controls(value).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def saved_error(message: str) -> Malformed:
+    return Malformed(
+        f'it holds an error from the server, "{one_line(message)}". Check the token and the search, and export again.'
+    )

@@ -12,10 +12,10 @@ from ...core.model.finding import Finding, OwnFix
 from ...core.text.span import Span
 from ..git.revision import Unreadable
 from ..runners.environment import Secrets
-from . import eslint
 from .anchors import Anchors
 from .columns import FileText
 from .fields import without_controls
+from .linters import ESLINT
 from .paths import Claim, PathMap
 from .prefixes import Lost
 from .reported import Region, ReportedFinding
@@ -85,7 +85,7 @@ class Placer:
         except Unreadable as error:
             yield from (_unplaced(item, path, str(error) or "its file cannot be read") for item in items)
             return
-        regions = [item.where and text.region(item.where, item.unit, item.tool == eslint.TOOL) for item in items]
+        regions = [item.where and text.region(item.where, item.unit, item.tool == ESLINT) for item in items]
         located = [(item, region) for item, region in zip(items, regions, strict=True) if region]
         shifts = iter([0] * len(located) if fresh else Anchors(text).shifts(located))
         for item, region in zip(items, regions, strict=True):

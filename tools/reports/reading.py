@@ -2,28 +2,23 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from ...core.errors import UserError
 from ..files.text_file import read_limited
-from . import eslint, fetched, ruff, sarif
-from .fields import SAVE_AGAIN, SAVE_DEEPER, Json, Malformed, as_list, as_object, entries, is_cut_off, one_line, text
+from .fields import SAVE_AGAIN, SAVE_DEEPER, Json, Malformed, as_list, as_object, is_cut_off, revived, saved_error, text
+from .formats import FORMATS
+from .report_format import SAFE_NESTING, ReportFormat
 from .reported import ParsedReport
-from .sonar_export import LISTS, Export
-from .sonar_issue import is_issue, revived
-
-__all__ = ["MAX_BYTES", "SAFE_NESTING", "ParsedReport", "parse_report", "read_reports", "report_bytes"]
 
 MAX_BYTES = 512 * 2**20
-SAFE_NESTING = 200
-"""The JSON library sets the real limit, which depends on the Python version and is higher."""
-
 _SPLIT = "Split it into several reports."
 _ALWAYS_READ, _BYTES_A_BRACKET = 10**6, 8
 """An object takes a hundred bytes or so of memory, however short its text. Real reports have far more text for each."""
-_FORMATS = "Give SARIF 2.1.0, a saved Sonar issue or hotspot search, or the JSON output of Ruff or ESLint."
+_FORMATS = f"Give one of these: {', '.join(each.name for each in FORMATS)}."
 _BETWEEN_DOCUMENTS = re.compile(r"[\s,\ufeff]*")
 
 
@@ -52,27 +47,29 @@ def report_bytes(path: Path) -> bytes:
     return read_limited(path, MAX_BYTES, _SPLIT)
 
 
-def _check_size(data: bytes) -> None:
-    if len(data) > MAX_BYTES:
-        raise Malformed(f"it is over the limit of {MAX_BYTES >> 20} MB. {_SPLIT}")
-    if (opened := data.count(b"{") + data.count(b"[")) > max(_ALWAYS_READ, len(data) // _BYTES_A_BRACKET):
-        raise Malformed(f"it holds {opened:,} objects and lists with next to nothing in them. {_FORMATS}")
+def looks_like_report(data: bytes) -> bool:
+    return data.lstrip().startswith((b"{", b"[")) or _ReportReader().format_of(data) is not None
 
 
 class _ReportReader:
     def __init__(self) -> None:
         self.report = ParsedReport()
-        self.export = Export()
+        self._formats = [each() for each in FORMATS]
 
     def finish(self) -> ParsedReport:
-        self.report.extend(self.export.report())
+        for each in self._formats:
+            each.finish(self.report)
         return self.report
 
     def read(self, data: bytes, name: str) -> None:
         try:
-            _check_size(data)
-            for document in _documents(data):
-                self._read_value(document)
+            if len(data) > MAX_BYTES:
+                raise Malformed(f"it is over the limit of {MAX_BYTES >> 20} MB. {_SPLIT}")
+            if known := self.format_of(data):
+                known.read(data, self.report)
+            else:
+                for document in _documents(data):
+                    self._read_value(document)
         except Malformed as error:
             raise UserError(f"Cannot read {name}: {error}") from None
         except MemoryError:
@@ -86,10 +83,10 @@ class _ReportReader:
         if (values := as_list(value)) is not None:
             for entry in values:
                 self._read_value(entry)
-        elif (node := revived(value)) and (read := self._reader_of(node)):
-            read(node, self.report)
+        elif (node := revived(value)) and (known := self.format_of(node)):
+            known.read(node, self.report)
         elif not (node and self._read_envelope(node)):
-            raise Malformed(_why_unreadable(value))
+            raise _unreadable(value)
 
     def _read_envelope(self, envelope: Json) -> bool:
         """Reads the reports inside an object of someone's own making, and says whether there were any."""
@@ -97,31 +94,24 @@ class _ReportReader:
         for value in envelope.values():
             values = as_list(value)
             nodes = [node for node in map(as_object, [value] if values is None else values) if node]
-            if any(map(self._reader_of, nodes)):
+            if any(map(self.format_of, nodes)):
                 self._read_value(value)
                 found = True
             else:
                 found = sum(map(self._read_envelope, nodes)) > 0 or found
         return found
 
-    def _reader_of(self, node: Json) -> Callable[[Json, ParsedReport], None] | None:
-        if fetched.is_export(node):
-            return fetched.read_export
-        if ruff.is_diagnostic(node):
-            return ruff.read_diagnostic
-        if eslint.is_file(node):
-            return eslint.read_file
-        if is_issue(node):
-            return lambda issue, _: self.export.add({"issues": [issue]})
-        if sarif.is_log(node):
-            return sarif.read_log
-        if _is_page(node):
-            return lambda page, _: self.export.add(page)
-        return _refuse_error if _sonar_error(node) else None
+    def format_of(self, document: bytes | Json) -> ReportFormat[Any] | None:
+        for each in self._formats:
+            if each.knows(document):
+                return each
+        return None
 
 
 def _documents(data: bytes) -> Iterator[object]:
     """Each JSON value of a file, since people append one page to another."""
+    if (opened := data.count(b"{") + data.count(b"[")) > max(_ALWAYS_READ, len(data) // _BYTES_A_BRACKET):
+        raise Malformed(f"it holds {opened:,} objects and lists with next to nothing in them. {_FORMATS}")
     try:
         content = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -133,7 +123,9 @@ def _documents(data: bytes) -> Iterator[object]:
             "it is empty, which is not a clean scan. Check the command that wrote it, and its token if any."
         )
     if content[position] == "<":
-        raise Malformed(f"it is HTML or XML, perhaps a login page. Check the address and the token. {_FORMATS}")
+        raise Malformed(
+            f"it is HTML or XML of no known format, perhaps a login page. Check the address and the token. {_FORMATS}"
+        )
     decoder = json.JSONDecoder()
     while position < len(content):
         try:
@@ -152,33 +144,10 @@ def _next_document(content: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _is_page(node: Json) -> bool:
-    """Otherwise "issues" may be an envelope's own name for whole pages, or for a count."""
-    if "paging" in node or "ps" in node:
-        return any(name in node for name in LISTS)
-    firsts = [entries(node, name)[:1] for name in LISTS if node.get(name) is not None]
-    return bool(firsts) and all(is_issue(revived(entry) or {}) for first in firsts for entry in first)
-
-
-def _sonar_error(node: Json) -> str:
-    messages = [text(error, "msg") for error in map(as_object, entries(node, "errors")) if error and "msg" in error]
-    return "; ".join(messages) if len(node) == 1 else ""
-
-
-def _refuse_error(node: Json, _: ParsedReport) -> None:
-    raise Malformed(_saved_error(_sonar_error(node)))
-
-
-def _saved_error(message: str) -> str:
-    return (
-        f'it holds an error from the server, "{one_line(message)}". Check the token and the search, and export again.'
-    )
-
-
-def _why_unreadable(value: object) -> str:
+def _unreadable(value: object) -> Malformed:
     node = as_object(value) or {}
     if set(node) == {"message"}:
-        return _saved_error(text(node, "message"))
-    if is_cut_off(value) or any(is_cut_off(node.get(name)) for name in LISTS):
-        return f"PowerShell cut off its findings. {SAVE_DEEPER}"
-    return f"it holds JSON that is no known report. {_FORMATS}"
+        return saved_error(text(node, "message"))
+    if is_cut_off(value) or any(is_cut_off(each) for each in node.values() if each):
+        return Malformed(f"PowerShell cut off its findings. {SAVE_DEEPER}")
+    return Malformed(f"it holds JSON that is no known report. {_FORMATS}")

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...core.model.finding import Kind, Severity
+from .linters import RUFF
 
 _LEVELS: dict[str, Severity] = {"error": "CRITICAL", "warning": "MAJOR", "note": "MINOR", "none": "INFO"}
 _SCORES: tuple[tuple[float, Severity], ...] = ((9, "BLOCKER"), (7, "CRITICAL"), (4, "MAJOR"), (0.1, "MINOR"))
@@ -44,7 +45,7 @@ def classify(tool: str, rule: str, tags: tuple[str, ...] = ()) -> Traits:
 
 
 def severity_of_level(tool: str, level: str) -> Severity:
-    if tool == "ruff" and level == "error":  # Ruff calls every finding an error.
+    if tool == RUFF and level == "error":  # Ruff calls every finding an error.
         return "MAJOR"
     return _LEVELS.get(level, "MAJOR")
 

@@ -1,14 +1,15 @@
 """One Sonar issue or hotspot."""
 
-import re
 from datetime import datetime
 
 from ...core.model.finding import SEVERITIES, Severity
-from .fields import Json, Malformed, as_object, entries, is_cut_off, number, text, wrong_type
+from .fields import Json, Malformed, entries, is_cut_off, number, revived, text, wrong_type
 from .reported import Region, ReportedFinding
 from .severity import classify, without_secret
 
 TOOL = "sonar"
+WINDOW = 10_000
+"""One search gives no more."""
 _SETTLED = frozenset({"CLOSED", "RESOLVED", "REVIEWED", "FIXED", "FALSE_POSITIVE", "ACCEPTED", "IN_SANDBOX"})
 _SEVERITIES: dict[str, Severity] = {
     "HIGH": "CRITICAL",
@@ -16,7 +17,6 @@ _SEVERITIES: dict[str, Severity] = {
     "LOW": "MINOR",
     **{severity: severity for severity in SEVERITIES},
 }
-_NEXT_FIELD = re.compile(r"; (?=[A-Za-z]+=)")
 
 
 def is_issue(node: Json) -> bool:
@@ -26,14 +26,6 @@ def is_issue(node: Json) -> bool:
 def is_open(issue: Json) -> bool:
     statuses = (text(issue, "status").upper(), text(issue, "issueStatus").upper())
     return not text(issue, "resolution") and _SETTLED.isdisjoint(statuses)
-
-
-def revived(value: object) -> Json | None:
-    """An object, also from the text "@{a=1; b=2}" that PowerShell writes for one below its depth limit."""
-    if isinstance(value, str) and value.startswith("@{") and value.endswith("}"):
-        pairs = (field.partition("=") for field in _NEXT_FIELD.split(value[2:-1]))
-        return {key: content or None for key, _, content in pairs}
-    return as_object(value)
 
 
 def read_issue(issue: Json, paths: dict[str, str], hotspot: bool) -> ReportedFinding:

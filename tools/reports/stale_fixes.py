@@ -9,7 +9,7 @@ from hashlib import sha256
 from ...core.model.run import branch_of
 from ..git.command import Git
 from ..git.revision import Revision, Unreadable
-from . import ruff
+from .linters import RUFF
 from .reported import ReportedFinding
 from .ruff_fixes import renew_ruff_fixes
 
@@ -26,7 +26,7 @@ def vouch(git: Git, revision: Revision, by_path: Mapping[str, list[ReportedFindi
             continue
         digest = sha256(content).hexdigest()
         for item in items:
-            if item.tool == ruff.TOOL:
+            if item.tool == RUFF:
                 contents[path] = content
                 of_ruff[path].append(item)
             elif (fix := item.fix) and fix.sha256:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from ...core.model.finding import SEVERITIES
 from ..reports.fields import Json, Malformed, children, text
-from ..reports.sonar_export import WINDOW
+from ..reports.sonar_issue import WINDOW
 from .connection import PAGE, Connection, total_of
 from .measures import list_files
 from .target import Target

@@ -13,7 +13,7 @@ from ....core.model.fix import short_id
 from ....core.model.settings import Settings
 from ....tools.files.private import restrict
 from ....tools.files.text_file import replace_text
-from ....tools.reports.fetched import FetchOrigin, export_text, in_chunks
+from ....tools.reports.formats.fetched import FetchOrigin, export_text, in_chunks
 from ....tools.sonar.gate import ReportedCondition
 from ..common.observer import Observer
 from ..common.place import Place

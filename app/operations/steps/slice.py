@@ -12,7 +12,7 @@ from ....agents.recovery.manual_steps import take_stock
 from ....core.errors import Blocked, UserError
 from ....core.text.wording import count
 from ....tools.config.projects import checkout_at
-from ....tools.reports.fetched import origin_of
+from ....tools.reports.formats.fetched import origin_of
 from ....tools.store.database import FILE_NAME
 from ....tools.store.store import Store
 from ..common.observer import Observer

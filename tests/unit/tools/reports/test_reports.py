@@ -4,7 +4,8 @@ import json
 import pytest
 
 from sonarremedy.core.errors import UserError
-from sonarremedy.tools.reports.reading import MAX_BYTES, SAFE_NESTING, parse_report, read_reports
+from sonarremedy.tools.reports.reading import MAX_BYTES, parse_report, read_reports
+from sonarremedy.tools.reports.report_format import SAFE_NESTING
 
 RANGE = {"startLine": 1, "endLine": 1, "startOffset": 0, "endOffset": 1}
 ISSUE = {"key": "k", "rule": "py:S1", "component": "p:a.py", "project": "p", "message": "é", "line": 1}

@@ -1,7 +1,7 @@
 import pytest
 
 from sonarremedy.core.text.span import Span
-from sonarremedy.tools.reports.sarif_rules import EXPLANATION_LIMIT
+from sonarremedy.tools.reports.formats.sarif_rules import EXPLANATION_LIMIT
 
 
 def at(uri="a.c", base=None, **region):

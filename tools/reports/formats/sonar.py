@@ -4,12 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .fields import SAVE_DEEPER, Json, Malformed, entries, is_cut_off, number, text, wrong_type
-from .reported import ParsedReport, ReportedFinding
-from .sonar_issue import is_open, read_issue, revived
+from ..fields import (
+    SAVE_DEEPER,
+    Json,
+    Malformed,
+    as_object,
+    entries,
+    is_cut_off,
+    number,
+    revived,
+    saved_error,
+    text,
+    wrong_type,
+)
+from ..report_format import ReportFormat
+from ..reported import ParsedReport, ReportedFinding
+from ..sonar_issue import WINDOW, is_issue, is_open, read_issue
 
-LISTS = ("issues", "hotspots")
-WINDOW = 10_000
+_LISTS = ("issues", "hotspots")
 
 
 class _Page(NamedTuple):
@@ -24,8 +36,10 @@ class _Issue(NamedTuple):
     finding: ReportedFinding | None
 
 
-class Export:
+class SonarSearch(ReportFormat[Json]):
     """Gathers pages, which may come from several files and searches."""
+
+    name = "a saved Sonar issue or hotspot search"
 
     def __init__(self) -> None:
         self._issues: dict[str, _Issue] = {}
@@ -33,13 +47,21 @@ class Export:
         self._projects: set[str] = set()
         self._cut_off = False
 
-    def add(self, page: Json) -> None:
+    def knows(self, document: bytes | Json) -> bool:
+        return isinstance(document, dict) and (is_issue(document) or _is_page(document) or bool(_sonar_error(document)))
+
+    def read(self, document: Json, report: ParsedReport) -> None:
+        if error := _sonar_error(document):
+            raise saved_error(error)
+        self._add_page({"issues": [document]} if is_issue(document) else document)
+
+    def _add_page(self, page: Json) -> None:
         paging = revived(page.get("paging")) or {}
         total = number(paging, "total") if "total" in paging else _count(page)
         first = (number(paging, "pageIndex") or number(page, "p") or 1) == 1
         components = filter(None, map(revived, entries(page, "components")))
         paths = {text(component, "key"): text(component, "path") for component in components}
-        names = [name for name in LISTS if page.get(name) is not None]
+        names = [name for name in _LISTS if page.get(name) is not None]
         if total != 0 and (not names or page.get("issues", ()) is None):
             raise Malformed('it holds no list of "issues" or "hotspots", which is not a clean scan. Export it again.')
         for name in names:
@@ -67,14 +89,28 @@ class Export:
         self._cut_off = self._cut_off or (is_cut_off(issue.get("flows")) and issue["flows"] != "")
         return key
 
-    def report(self) -> ParsedReport:
+    def finish(self, report: ParsedReport) -> None:
         notes = [note for name, pages in self._pages.items() for note in _shortfalls(name, pages)]
         if len(projects := sorted(self._projects - {""})) > 1:
             listed = ", ".join(projects[:3]) + (", …" if len(projects) > 3 else "")
             notes.append(f"The export mixes {len(projects)} Sonar projects ({listed}). Check the search's project key.")
         if self._cut_off:
             notes.append(f"PowerShell cut off parts of the export, such as secondary locations. {SAVE_DEEPER}")
-        return ParsedReport([issue.finding for issue in self._issues.values() if issue.finding], [], notes)
+        report.findings += [issue.finding for issue in self._issues.values() if issue.finding]
+        report.notes += notes
+
+
+def _is_page(node: Json) -> bool:
+    """Otherwise "issues" may be an envelope's own name for whole pages, or for a count."""
+    if "paging" in node or "ps" in node:
+        return any(name in node for name in _LISTS)
+    firsts = [entries(node, name)[:1] for name in _LISTS if node.get(name) is not None]
+    return bool(firsts) and all(is_issue(revived(entry) or {}) for first in firsts for entry in first)
+
+
+def _sonar_error(node: Json) -> str:
+    messages = [text(error, "msg") for error in map(as_object, entries(node, "errors")) if error and "msg" in error]
+    return "; ".join(messages) if len(node) == 1 else ""
 
 
 def _count(page: Json) -> int | None:

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from . import eslint, ruff
-from .fields import Json, child, children, entries, indexed, number, printable, text
+from ..fields import Json, child, children, entries, indexed, number, printable, text
+from ..linters import ESLINT, RUFF
 
 EXPLANATION_LIMIT = 1500
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([0-9]{1,6})\}")
@@ -29,7 +29,7 @@ class SarifRules:
         self._driver = child(child(run, "tool"), "driver")
         self._extensions = children(child(run, "tool"), "extensions")
         name = text(self._driver, "name")
-        self.tool = {"ruff": ruff.TOOL, "eslint": eslint.TOOL}.get(name.lower(), name)
+        self.tool = {"ruff": RUFF, "eslint": ESLINT}.get(name.lower(), name)
         self._by_id = {
             text(descriptor, "id"): (descriptor, component)
             for component in (*self._extensions, self._driver)
@@ -76,7 +76,7 @@ class SarifRules:
     def message(self, result: Json, rule: SarifRule) -> str:
         message = child(result, "message")
         template = _prose(message)
-        if template and self.tool in (ruff.TOOL, eslint.TOOL):  # They escape nothing, and their messages quote code.
+        if template and self.tool in (RUFF, ESLINT):  # They escape nothing, and their messages quote code.
             return template
         name = text(message, "id")
         template = (

@@ -2,45 +2,54 @@
 
 import re
 
-from . import eslint, ruff
-from .fields import SAVE_AGAIN, Json, Malformed, child, children, one_line, text
-from .reported import ParsedReport, ReportedFinding, ReportedFix, Unit
+from ..fields import SAVE_AGAIN, Json, Malformed, child, children, one_line, text
+from ..linters import ESLINT, IN_NOTEBOOK, RUFF, RUFF_UNPARSED_RULES, eslint_skipped_file
+from ..report_format import ReportFormat
+from ..reported import ParsedReport, ReportedFinding, ReportedFix, Unit
+from ..severity import classify, severity_of_level, severity_of_score, without_secret
 from .sarif_locations import Locations, context_of, region_of, snippet_of
 from .sarif_rules import SarifRules, tags_of
-from .severity import classify, severity_of_level, severity_of_score, without_secret
 
+_NAMES_FOR_CODES = (
+    "In preview mode, Ruff's SARIF has rule names in place of codes, so a re-check cannot match them. "
+    "Save the report with `--output-format json`."
+)
 _NOT_PROBLEMS = ("pass", "notApplicable", "informational")
 _STATICCHECK = "Staticcheck"
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 _SEMGREP = ("semgrep", "opengrep")
 _COLUMN_KINDS: dict[str, Unit] = {"utf16CodeUnits": "utf16", "unicodeCodePoints": "codepoints"}
 _TOOL_UNITS: dict[str, Unit] = {
-    ruff.TOOL: "codepoints",
-    eslint.TOOL: "utf16",
+    RUFF: "codepoints",
+    ESLINT: "utf16",
     "gosec": "bytes",
     "golangci-lint": "bytes",
     "Staticcheck": "bytes",
 }
 
 
-def is_log(node: Json) -> bool:
-    return "runs" in node or "sarif" in str(node.get("$schema", "")) or node.get("version") == "2.1.0"
+class Sarif(ReportFormat[Json]):
+    name = "SARIF 2.1.0"
 
-
-def read_log(log: Json, report: ParsedReport) -> None:
-    version = text(log, "version")
-    if version.startswith("1."):
-        raise Malformed(
-            "it is SARIF 1.0.0, and only 2.1.0 is read. For .NET, add `version=2.1` to ErrorLog, "
-            "as in `-p:ErrorLog=obj/findings.sarif%2Cversion=2.1`."
+    def knows(self, document: bytes | Json) -> bool:
+        return isinstance(document, dict) and (
+            "runs" in document or "sarif" in str(document.get("$schema", "")) or document.get("version") == "2.1.0"
         )
-    if version and not version.startswith("2.1"):
-        raise Malformed(f"it is SARIF {one_line(version, 30)}. Have the analyzer write SARIF 2.1.0.")
-    runs = children(log, "runs")
-    if not runs:
-        raise Malformed("it holds no runs, which is not a clean scan. Run the analyzer again and check its errors.")
-    for run in runs:
-        _Run(run).read(report)
+
+    def read(self, document: Json, report: ParsedReport) -> None:
+        version = text(document, "version")
+        if version.startswith("1."):
+            raise Malformed(
+                "it is SARIF 1.0.0, and only 2.1.0 is read. For .NET, add `version=2.1` to ErrorLog, "
+                "as in `-p:ErrorLog=obj/findings.sarif%2Cversion=2.1`."
+            )
+        if version and not version.startswith("2.1"):
+            raise Malformed(f"it is SARIF {one_line(version, 30)}. Have the analyzer write SARIF 2.1.0.")
+        runs = children(document, "runs")
+        if not runs:
+            raise Malformed("it holds no runs, which is not a clean scan. Run the analyzer again and check its errors.")
+        for run in runs:
+            _Run(run).read(report)
 
 
 class _Run:
@@ -73,15 +82,15 @@ class _Run:
                     self._read_result(result, report)
             except Malformed as error:
                 raise Malformed(f"in result {position} of {self.name}, {error}") from None
-        if self.tool == ruff.TOOL and any(finding.rule.islower() for finding in report.findings[known:]):
-            report.notes.append(ruff.NAMES_FOR_CODES)
+        if self.tool == RUFF and any(finding.rule.islower() for finding in report.findings[known:]):
+            report.notes.append(_NAMES_FOR_CODES)
 
     def _read_invocation(self, invocation: Json, report: ParsedReport) -> None:
         cause = ""
         for key in ("toolExecutionNotifications", "toolConfigurationNotifications"):
             for notification in children(invocation, key):
                 level, message = text(notification, "level"), text(child(notification, "message"), "text")
-                if eslint.means_unparsed(level, message) if self.tool == eslint.TOOL else level == "error":
+                if eslint_skipped_file(level, message) if self.tool == ESLINT else level == "error":
                     cause = cause or f" ({one_line(message, 120)})"
                     report.unparsed.extend(self._files_of(notification, message))
         if invocation.get("executionSuccessful") is False:
@@ -106,7 +115,7 @@ class _Run:
             report.failed = True
             report.notes.append(f"{self.name} could not compile a package ({one_line(message, 120)}).")
             return
-        if self.tool == ruff.TOOL and rule.id in ruff.UNPARSED_RULES:
+        if self.tool == RUFF and rule.id in RUFF_UNPARSED_RULES:
             report.unparsed.append(ReportedFinding(rule.id or "invalid-syntax", message, *artifact, tool=self.tool))
             return
         kind, properties = text(result, "kind") or "fail", child(result, "properties")
@@ -132,14 +141,14 @@ class _Run:
         )
         if not traits.secret:  # Secret scanners mask their snippets, which then match no line.
             finding.snippet, finding.context = snippet_of(region), context_of(physical)
-        if self.tool == ruff.TOOL and artifact.path.endswith(".ipynb"):
-            finding.unplaced = ruff.IN_NOTEBOOK
+        if self.tool == RUFF and artifact.path.endswith(".ipynb"):
+            finding.unplaced = IN_NOTEBOOK
         for fix in children(result, "fixes"):
             if replacements := self.locations.replacements(fix, artifact):
                 # Ruff's SARIF includes its unsafe fixes, unmarked.
                 finding.fix = ReportedFix(
                     replacements,
-                    safe=self.tool != ruff.TOOL,
+                    safe=self.tool != RUFF,
                     sha256=self.locations.digests.get(artifact.path, ""),
                     commit=self.commit,
                     whole_lines=self.is_semgrep,

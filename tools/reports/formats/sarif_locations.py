@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from .fields import Json, child, children, indexed, inserted_text, number, text
-from .paths import is_absolute
-from .reported import Offsets, QuotedCode, Region, ReportedEdit
+from ..fields import Json, child, children, indexed, inserted_text, number, text
+from ..paths import is_absolute
+from ..reported import Offsets, QuotedCode, Region, ReportedEdit
 
 _FILE_SCHEME = re.compile(r"^file:(//localhost(?=/)|//(?=/|[a-z]:))?", re.IGNORECASE)
 

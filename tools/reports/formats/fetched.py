@@ -9,13 +9,14 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from ...core.errors import UserError
-from ...core.model.finding import SEVERITIES, Kind, Severity
-from ...core.model.settings import first_problem
-from ...core.model.versions import check_format
-from ..runners.environment import Secrets
-from .fields import Json, Malformed, printable
-from .reported import ParsedReport, Region, ReportedFinding
+from ....core.errors import UserError
+from ....core.model.finding import SEVERITIES, Kind, Severity
+from ....core.model.settings import first_problem
+from ....core.model.versions import check_format
+from ...runners.environment import Secrets
+from ..fields import Json, Malformed, printable
+from ..report_format import ReportFormat
+from ..reported import ParsedReport, Region, ReportedFinding
 
 FORMAT = 1
 _MARK = "sonarremedy_export"
@@ -100,23 +101,25 @@ def origin_of(file: Path) -> FetchOrigin | None:
         return None
 
 
-def is_export(node: Json) -> bool:
-    return _MARK in node
+class Fetched(ReportFormat[Json]):
+    name = "a file from `sonarremedy fetch`"
 
+    def knows(self, document: bytes | Json) -> bool:
+        return isinstance(document, dict) and _MARK in document
 
-def read_export(node: Json, report: ParsedReport) -> None:
-    try:
-        check_format("it", node[_MARK], FORMAT, _MARK)
-        export = _Export.model_validate(node)
-    except UserError as error:
-        raise Malformed(str(error)) from None
-    except ValidationError as error:
-        raise Malformed("`{}`: {}. Run `sonarremedy fetch` again.".format(*first_problem(error))) from None
-    explanations = dict(enumerate(map(printable, export.explanations)))
-    report.notes += map(printable, export.notes)
-    report.findings += [
-        ReportedFinding(
-            **{name: getattr(each, name) for name in _PLAIN}, explanation=explanations.get(each.explanation, "")
-        )
-        for each in export.findings
-    ]
+    def read(self, document: Json, report: ParsedReport) -> None:
+        try:
+            check_format("it", document[_MARK], FORMAT, _MARK)
+            export = _Export.model_validate(document)
+        except UserError as error:
+            raise Malformed(str(error)) from None
+        except ValidationError as error:
+            raise Malformed("`{}`: {}. Run `sonarremedy fetch` again.".format(*first_problem(error))) from None
+        explanations = dict(enumerate(map(printable, export.explanations)))
+        report.notes += map(printable, export.notes)
+        report.findings += [
+            ReportedFinding(
+                **{name: getattr(each, name) for name in _PLAIN}, explanation=explanations.get(each.explanation, "")
+            )
+            for each in export.findings
+        ]

@@ -1,0 +1,14 @@
+"""The report formats. The first that knows a document reads it."""
+
+from typing import Any
+
+from ..report_format import ReportFormat
+from . import eslint, fetched, ruff, sarif, sonar
+
+FORMATS: tuple[type[ReportFormat[Any]], ...] = (
+    fetched.Fetched,
+    ruff.RuffJson,
+    eslint.EslintJson,
+    sarif.Sarif,
+    sonar.SonarSearch,
+)
