@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
@@ -13,6 +14,7 @@ from ..runners.environment import Secrets
 CALLS = 20
 KEY_VARIABLE = "TYPESAFE_API_KEY"
 _LONGEST_FIELD = 6000
+_LONGEST_PAUSE = 5
 _NAME = "advice"
 _FAULTS_OF_ONE_REQUEST = (400, 413, 422)
 
@@ -87,8 +89,11 @@ class Advisor:
     def _post(self, question: str, state: Mapping[str, str]) -> Score:
         import httpx
 
+        from ..http.retries import RetryPolicy
+
         base = os.environ.get("TYPESAFE_BASE_URL", "").strip() or "https://api.typesafe.ai"
-        response = httpx.post(
+        request = partial(
+            httpx.post,
             f"{base.rstrip('/')}/v1/systemone",
             headers={"Authorization": f"Bearer {self._key}", "User-Agent": "sonarremedy"},
             json={
@@ -98,6 +103,7 @@ class Advisor:
             },
             timeout=self._timeout,
         )
+        response = RetryPolicy("TypeSafe", tries=2, longest_pause=_LONGEST_PAUSE).send(request, repeatable=False)
         if response.is_success:
             return Score(
                 status="scored", probability=_Response.model_validate_json(response.content).answers[_NAME].noul

@@ -7,15 +7,14 @@ from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
-from tenacity import RetryCallState, Retrying, stop_after_attempt
 
 from ...core.errors import HttpError, UsageError, UserError
-from ...core.text.wording import duration, one_line
-from ..sonar.address import trust
+from ...core.text.wording import one_line
+from ..http.pauses import retry_after
+from ..http.retries import RetryPolicy
+from ..http.tls import trust
 
 Answer = TypeVar("Answer")
-_TRIES = 6
-_LONGEST_PAUSE = 900
 _REMEDIES = {
     401: "Set a token that has not expired.",
     403: "The token needs write access to pull requests and issues, and to contents for a merge or a commit.",
@@ -35,14 +34,7 @@ class Rest:
         if not (token.isascii() and token.isprintable()):
             raise UsageError("The GitHub token holds a character that no token has. Copy it again.")
         self._token = token
-        self._retrying = Retrying(
-            sleep=sleep,
-            retry=lambda state: _pause(state) is not None,
-            wait=lambda state: _pause(state) or 0,
-            stop=stop_after_attempt(_TRIES),
-            before_sleep=lambda state: say(f"GitHub is busy. Trying again in {duration(state.upcoming_sleep)}."),
-            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
-        )
+        self._retries = RetryPolicy("GitHub", say, sleep, faults=(500, 502, 503, 504), rate_limit=_asked_pause)
         self._http = httpx.Client(
             base_url=url,
             headers={
@@ -70,7 +62,7 @@ class Rest:
 
     def _send(self, method: str, path: str, **content: Any) -> httpx.Response:
         try:
-            response = self._retrying(self._http.request, method, path, **content)
+            response = self._retries.send(lambda: self._http.request(method, path, **content), method != "POST")
         except httpx.HTTPError as error:
             cause = f"GitHub at {self._http.base_url} cannot be reached: {self._quoted(str(error))}"
             raise UserError(f"{cause}. Check the address, and HTTPS_PROXY if you need a proxy.") from None
@@ -105,24 +97,13 @@ def _complaint(response: httpx.Response) -> str:
     return " ".join([problem.message, *map(str, problem.errors)])
 
 
-def _pause(state: RetryCallState) -> float | None:
-    """None if it is not to be tried again. After a fault, a POST may have been acted on."""
-    assert state.outcome
-    response: httpx.Response | None = None if state.outcome.failed else state.outcome.result()
-    if response is not None and (asked := _asked_pause(response)) is not None:
-        return asked if asked <= _LONGEST_PAUSE else None
-    lost = isinstance(state.outcome.exception(), httpx.TransportError) and state.attempt_number == 1
-    failed = lost if response is None else response.is_server_error
-    return 2 ** (state.attempt_number - 1) if failed and state.args[0] != "POST" else None
-
-
 def _asked_pause(response: httpx.Response) -> float | None:
     """Any other 403 is a lack of permission."""
     headers = response.headers
     if response.status_code not in (403, 429):
         return None
-    if headers.get("retry-after", "").isdecimal():
-        return float(headers["retry-after"])
+    if (asked := retry_after(headers)) is not None:
+        return asked
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdecimal():
         return max(1, int(headers["x-ratelimit-reset"]) - time.time())
     return 60 if response.status_code == 429 or "secondary rate limit" in response.text.lower() else None

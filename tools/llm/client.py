@@ -12,6 +12,7 @@ from langchain_core.messages import BaseMessage, convert_to_openai_messages
 
 from ...core.errors import UsageError, UserError
 from ...core.model.settings import Settings
+from ..http.pauses import backoff, retry_after
 from ..runners.commands import parse_command
 from ..runners.environment import Secrets
 from .budget import Budget
@@ -155,8 +156,5 @@ class Model:
 
 
 def _pause_after(error: Exception, failures: int) -> float:
-    headers: Any = getattr(error, "litellm_response_headers", None) or {}
-    asked = str(headers.get("retry-after", ""))
-    if asked.replace(".", "", 1).isdecimal():
-        return min(float(asked), 10 * _LONGEST_PAUSE)
-    return min(0.25 * 2**failures, _LONGEST_PAUSE) * random.uniform(0.5, 1)
+    asked = retry_after(getattr(error, "litellm_response_headers", None) or {})
+    return backoff(failures, 0.3, _LONGEST_PAUSE) if asked is None else min(asked, 10 * _LONGEST_PAUSE)

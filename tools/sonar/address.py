@@ -1,7 +1,6 @@
 """Where Sonar is, and how to get there."""
 
 import re
-import ssl
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,17 +35,3 @@ def base_url(given: str) -> httpx.URL:
     if url.userinfo:
         raise UsageError("Sonar's address holds a user or token. Take it out, and set SONAR_TOKEN.")
     return url.copy_with(path=_PAGE_OF_THE_SITE.sub("", url.path), query=None, fragment=None)
-
-
-def trust(url: httpx.URL, ca_file: Path | None) -> ssl.SSLContext:
-    if url.scheme == "http":
-        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Never used, and loading certificates takes time.
-    try:
-        context = httpx.create_ssl_context()
-        context.load_default_certs()
-        if ca_file:
-            context.load_verify_locations(ca_file)
-    except OSError as error:
-        source = ca_file or "SSL_CERT_FILE"
-        raise UsageError(f"Cannot read certificates from {source}: {error.strerror}. Name a PEM file.") from None
-    return context

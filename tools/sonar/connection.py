@@ -11,9 +11,10 @@ import httpx
 
 from ...core.errors import HttpError, UsageError, UserError
 from ...core.text.wording import one_line
+from ..http.retries import RetryPolicy
+from ..http.tls import is_certificate_error, trust
 from ..reports.fields import Json, as_object, child, children, entries, number
-from .address import Address, base_url, trust
-from .retries import is_certificate_error, retrying
+from .address import Address, base_url
 
 PAGE = 500
 Value = str | int | list[str]
@@ -35,12 +36,11 @@ class Connection:
         self.url = str(base).rstrip("/")
         self.organization = address.organization
         self.sleep = sleep
-        self._say: Callable[[str], None] = say or (lambda _: None)
+        self._retries = RetryPolicy("Sonar", say or (lambda _: None), sleep)
         self._token = address.token.strip()
         if not re.fullmatch(r"[!-~]*", self._token):
             raise UsageError("The Sonar token holds a space or a character that no token has. Copy it again.")
         self._basic = b64encode(f"{self._token}:".encode()).decode()
-        self._has_answered = False
         self._is_cloud_host = bool(_CLOUD_HOST.fullmatch(base.host))
         try:
             self._http = httpx.Client(
@@ -144,10 +144,9 @@ class Connection:
             return response
 
         try:
-            response = retrying(is_read, self._has_answered, self.sleep, self._say)(attempt)
+            response = self._retries.send(attempt, repeatable=is_read)
         except httpx.HTTPError as error:
             raise self._unreachable(error) from None
-        self._has_answered = True
         if not response.is_success:
             raise HttpError(self._refusal(endpoint, response), response.status_code)
         return response

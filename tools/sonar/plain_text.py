@@ -1,54 +1,28 @@
 """A rule's HTML description as text for a prompt."""
 
-import re
-from html.parser import HTMLParser
+from markdownify import MarkdownConverter
 
-_BLOCKS = frozenset({"p", "div", "ul", "ol", "table", "blockquote", "dl", "h1", "h2", "h3", "h4", "h5", "h6"})
-_BEFORE = {"li": "\n- ", "tr": "\n", "br": "\n", "dt": "\n", "td": " | ", "th": " | ", "code": "`"}
-_HIDDEN = ("script", "style")
+from ...prompts import fenced
+
+
+class _Converter(MarkdownConverter):
+    def convert_pre(self, el: object, text: str, parent_tags: object) -> str:
+        """The library's fence is always three backticks, which an example may hold."""
+        return "\n\n{}\n\n".format(fenced(text.strip("\r\n"), ""))
+
+    def convert_hN(self, n: int, el: object, text: str, parent_tags: object) -> str:
+        """A heading would seem to be one of the prompt's own."""
+        return f"\n\n{text.strip()}\n\n"
 
 
 def plain_text(markup: str) -> str:
     """Examples keep their layout, in fences."""
-    reader = _Reader()
-    reader.feed(markup)
-    reader.close()
-    reader.end_block()
-    return "\n\n".join(reader.blocks)
-
-
-class _Reader(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.blocks: list[str] = []
-        self._text = ""
-        self._in_example = False
-        self._is_hidden = False
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._is_hidden = tag in _HIDDEN
-        if self._in_example or (tag == "p" and self._text.rstrip().endswith("\n-")):
-            return
-        if tag in _BLOCKS or tag == "pre":
-            self.end_block()
-        self._in_example = tag == "pre"
-        self._text += _BEFORE.get(tag, "")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._is_hidden = False
-        if tag == "pre" or (tag in _BLOCKS and not self._in_example):
-            self.end_block()
-        elif tag == "code" and not self._in_example:
-            self._text += "`"
-
-    def handle_data(self, data: str) -> None:
-        if not self._is_hidden:
-            self._text += data if self._in_example else re.sub(r"\s+", " ", data)
-
-    def end_block(self) -> None:
-        if self._in_example:
-            fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", self._text)))
-            self.blocks.append("\n".join((fence, self._text.strip("\r\n"), fence)))
-        elif lines := [" ".join(line.split()) for line in self._text.split("\n") if line.strip()]:
-            self.blocks.append("\n".join(lines))
-        self._text, self._in_example = "", False
+    converter = _Converter(
+        strip=["a", "img", "strong", "em"],
+        bullets="-",
+        wrap=True,
+        wrap_width=None,
+        escape_asterisks=False,
+        escape_underscores=False,
+    )
+    return converter.convert(markup).strip()

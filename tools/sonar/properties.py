@@ -1,17 +1,16 @@
 """Reads `sonar-project.properties`, and other files in Java's properties format."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import javaproperties
+
 from ...core.errors import UserError
 from ..files.text_file import read_limited
+from ..reports.fields import printable
 
 FILE_NAME = "sonar-project.properties"
-_ENTRY = re.compile(r"((?:\\.|[^\\=: \t\f])*)[ \t\f]*[=:]?[ \t\f]*(.*)", re.DOTALL)
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
-_ESCAPED = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 _REFERENCE = re.compile(r"\$\{([\w.]+)\}")
 _SECRET = re.compile(r"(token|login|password|\.secured)$", re.IGNORECASE)
 _DEEPEST_REFERENCE = 4
@@ -59,28 +58,12 @@ def _filled(value: str, values: dict[str, str]) -> str:
 
 def read_properties(path: Path) -> dict[str, str]:
     try:
-        content = re.sub(r"\r\n?", "\n", read_limited(path).decode("utf-8-sig", "replace"))
+        content = read_limited(path).decode("utf-8-sig", "replace")
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     if "\0" in content:
         raise UserError(f"Cannot read {path}: it is not UTF-8 text. Save it as UTF-8.")
-    entries = filter(None, map(_ENTRY.match, _logical_lines(content)))
-    return {_unescaped(entry[1]): _unescaped(entry[2]).strip() for entry in entries}
-
-
-def _logical_lines(content: str) -> Iterator[str]:
-    pending = ""
-    for physical in (*content.split("\n"), ""):
-        line = physical.lstrip(" \t\f")
-        if not pending and line[:1] in ("", "#", "!"):
-            continue
-        if (len(line) - len(line.rstrip("\\"))) % 2:
-            pending += line[:-1]
-        else:
-            yield pending + line
-            pending = ""
-
-
-def _unescaped(raw: str) -> str:
-    units = _ESCAPE.sub(lambda e: chr(int(e[1][1:], 16)) if len(e[1]) > 1 else _ESCAPED.get(e[1], e[1]), raw)
-    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    try:
+        return {key: printable(value).strip() for key, value in javaproperties.loads(content).items()}
+    except javaproperties.InvalidUEscapeError as error:
+        raise UserError(f"Cannot read {path}: {error.escape} is no Unicode escape. Write paths with `/`.") from None

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from ..reports.fields import Json, as_object, child, children, text, without_controls
 from .connection import Connection
-from .plain_text import plain_text
 
 _KEPT_SECONDS = 7 * 24 * 3600
 _SECTIONS = ("default", "introduction", "root_cause", "assess_the_problem", "how_to_fix")
@@ -51,6 +50,8 @@ class RuleDescriptions:
 
 
 def _explanation(rule: Json, context: str) -> str:
+    from .plain_text import plain_text  # Its library is slow to load.
+
     sections = children(rule, "descriptionSections")
     parts: list[str] = []
     for key in _SECTIONS:

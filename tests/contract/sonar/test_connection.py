@@ -11,7 +11,7 @@ import pytest
 
 from sonarremedy.core.errors import UsageError, UserError
 from sonarremedy.tools.sonar.client import Address, Sonar, Target
-from sonarremedy.tools.sonar.retries import TRIES
+from sonarremedy.tools.http.retries import TRIES
 from support.sonar_server import TOKEN, StandIn
 
 SHOP = Target("shop")

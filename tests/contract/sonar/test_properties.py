@@ -55,3 +55,8 @@ def test_a_missing_file_is_none_and_utf16_is_refused(tmp_path):
     assert read_project_properties(tmp_path) is None
     with pytest.raises(UserError, match="Save it as UTF-8"):
         read(tmp_path, "sonar.projectKey=a", "utf-16")
+
+
+def test_an_escape_that_the_scanner_refuses_too_is_named(tmp_path):
+    with pytest.raises(UserError, match=r"\\utils is no Unicode escape"):
+        read(tmp_path, "sonar.sources=src\\utils")

@@ -76,6 +76,11 @@ def test_a_failure_is_a_score_and_ends_the_asking(typesafe, answer, reason):
     assert ask(advisor) is None and len(typesafe.requests) == 1
 
 
+def test_a_busy_service_is_asked_once_more(typesafe):
+    typesafe.script = lambda state: (503, {}) if len(typesafe.requests) == 1 else 0.5
+    assert ask(Advisor(True)).probability == 0.5
+
+
 def test_one_refused_request_does_not_stop_the_next(typesafe):
     advisor = Advisor(True)
     typesafe.script = lambda state: 0.5 if state["diff"] else (422, {})
