@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..report_format import ReportFormat
-from . import eslint, fetched, ruff, sarif, sonar
+from . import checkstyle, eslint, fetched, ruff, sarif, sonar
 
 FORMATS: tuple[type[ReportFormat[Any]], ...] = (
     fetched.Fetched,
@@ -11,4 +11,5 @@ FORMATS: tuple[type[ReportFormat[Any]], ...] = (
     eslint.EslintJson,
     sarif.Sarif,
     sonar.SonarSearch,
+    checkstyle.CheckstyleXml,
 )
