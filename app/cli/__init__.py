@@ -17,7 +17,7 @@ from ...core.errors import UsageError, UserError, system_failure
 from ...core.secrets.masking import masked
 from ...core.text.wording import one_line
 from ...tools.runners.environment import Secrets
-from ...tools.store.database import trouble_with
+from ...tools.store.database import database_failure
 from .commands import app, config_app
 from .tracker import plain_ready
 
@@ -46,7 +46,7 @@ def _run(program: typer.Typer, name: str, arguments: Sequence[str] | None, bare:
     except UserError as error:
         _fail(words, str(error), 2 if isinstance(error, UsageError) else 1)
     except sqlite3.Error as error:
-        _fail(words, trouble_with(error), 1)
+        _fail(words, database_failure(error), 1)
     except BrokenPipeError:
         # The reader has had enough, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

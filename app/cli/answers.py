@@ -25,7 +25,7 @@ def review(
 ) -> None:
     """Walk through the fixes that wait for you. Outside a terminal, list them."""
     from ..operations.fleet.places import Fleet, place_or_fleet
-    from ..operations.review.waiting import inbox as waiting
+    from ..operations.review.waiting import review_list
     from .review import review_fleet, show_waiting, walk
     from .show import emit, interactive
     from .show_bugs import ask, follow
@@ -34,13 +34,13 @@ def review(
     if isinstance(place, Fleet):
         review_fleet(place, run, as_json)
         return
-    inbox = waiting(place, run)
+    inbox = review_list(place, run)
     if as_json or not interactive() or not (inbox.fixes or inbox.findings or inbox.bugs):
         emit(inbox, lambda each: show_waiting(place, each), as_json)
         return
     for asked in inbox.bugs:
-        if standing := ask(place, asked):
-            follow(place, standing, as_json=False)
+        if bug := ask(place, asked):
+            follow(place, bug, as_json=False)
     walk(place, inbox)
 
 

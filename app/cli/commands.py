@@ -13,6 +13,7 @@ from . import (
     feedback,
     fleet,
     projects,
+    pull_requests,
     recover,
     scans,
     serve,
@@ -21,7 +22,6 @@ from . import (
     steps,
     steps_fetch,
     steps_progress,
-    team,
     tracker,
 )
 from .options import ProjectName, with_project
@@ -37,15 +37,15 @@ _GROUPS: dict[str, list[Callable[..., object]]] = {
         answers.dismiss,
         recover.report,
         recover.land,
-        team.pr,
+        pull_requests.pr,
     ],
     "Other work": [
-        team.prompts,
+        pull_requests.prompts,
         bugs.bugfix,
         scans.scan_suppressions,
         scans.scan_exclusions,
         scans.rules,
-        team.metrics,
+        pull_requests.metrics,
         bugs.lessons,
     ],
     "Tracker": [tracker.ready, tracker.link, tracker.sync],
@@ -138,12 +138,12 @@ def _without_bool(parameters: list[Any]) -> list[Any]:
     return parameters
 
 
-class _Command(TyperCommand):
+class _CliCommand(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
         return _without_bool(super().get_params(ctx))
 
 
-class _Group(TyperGroup):
+class _CliGroup(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """The single steps take one line. They are hidden only here, so that the shell still completes them."""
         every = self.commands
@@ -160,7 +160,7 @@ _HELP = {"help_option_names": ["-h", "--help"]}
 
 def _program(completion: bool = False) -> typer.Typer:
     return typer.Typer(
-        cls=_Group,
+        cls=_CliGroup,
         add_completion=completion,
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
@@ -169,7 +169,7 @@ def _program(completion: bool = False) -> typer.Typer:
 
 
 app, config_app = _program(completion=True), _program()
-config_app.command(cls=_Command, context_settings=_HELP)(projects.sonar_remedy_config)
+config_app.command(cls=_CliCommand, context_settings=_HELP)(projects.sonar_remedy_config)
 
 
 def _print_version(wanted: bool) -> None:
@@ -204,12 +204,12 @@ def _for_each_command(command: Any, defaults: dict[str, Any]) -> dict[str, Any]:
 
 for _group, _commands in _GROUPS.items():
     for _command in _commands:
-        app.command(cls=_Command, rich_help_panel=_group)(with_project(_command))
+        app.command(cls=_CliCommand, rich_help_panel=_group)(with_project(_command))
 for (_group, _name, _help), _own in _SUBCOMMANDS.items():
     app.add_typer(_inner := _program(), name=_name, help=_help, rich_help_panel=_group)
     for _word, _command in _own.items():
-        _inner.command(_word, cls=_Command)(with_project(_command))
+        _inner.command(_word, cls=_CliCommand)(with_project(_command))
 for _command in (tracker.merge_driver, serve.carry_out):
     app.command(hidden=True)(_command)
 for _command in _STEPS:
-    app.command(cls=_Command)(with_project(_command))
+    app.command(cls=_CliCommand)(with_project(_command))

@@ -46,7 +46,7 @@ def start(
     """Have an agent work on an issue, with its specs and feedback. Repeat the command to resume."""
     from ..operations.common.observer import MessageObserver
     from ..operations.common.place import Place
-    from ..operations.executions import start as starting
+    from ..operations.executions import start as operation
     from ..operations.executions import workflow
     from ..operations.recovery.recover import Request
     from .show import say
@@ -56,11 +56,11 @@ def start(
         raise UsageError("Give an issue's id, or else --ready, which --spec and --limit can narrow.")
     place, asked = (
         Place.find(repo, state, project),
-        starting.ExecutionRequest(agent, agent_config, prompt, template, local),
+        operation.ExecutionRequest(agent, agent_config, prompt, template, local),
     )
     request = Request(flags, None, fresh, approve_checks_sha256, project=project)
     if id:
-        result = starting.start(place, id, asked, request, execute, MessageObserver(say))
+        result = operation.start(place, id, asked, request, execute, MessageObserver(say))
     else:
         result = workflow.start_ready(place, asked, request, (spec, limit), parallel, execute, MessageObserver(say))
     return conclude(result, with_execute(context.obj), as_json)
@@ -85,14 +85,14 @@ def follow_up(
     """Carry a chain on in the same worktree, with its agent and settings unless you give others."""
     from ..operations.common.observer import MessageObserver
     from ..operations.common.place import Place
-    from ..operations.executions import start as starting
+    from ..operations.executions import start as operation
     from ..operations.recovery.recover import Request
     from .show import say
     from .show_executions import conclude
 
-    place, asked = Place.find(repo, state, project), starting.ExecutionRequest(agent, agent_config, prompt, template)
+    place, asked = Place.find(repo, state, project), operation.ExecutionRequest(agent, agent_config, prompt, template)
     request = Request(flags, approved=approve_checks_sha256, project=project)
-    result = starting.follow_up(place, id, asked, request, execute, MessageObserver(say))
+    result = operation.follow_up(place, id, asked, request, execute, MessageObserver(say))
     return conclude(result, with_execute(context.obj), as_json)
 
 
@@ -187,11 +187,13 @@ def commit(
     """Prove what is uncommitted in a chain's worktree, and add it to the chain."""
     from ..operations.common.observer import MessageObserver
     from ..operations.common.place import Place
-    from ..operations.executions import sync as syncing
+    from ..operations.executions import sync as operation
     from .show import say
     from .show_executions import conclude
 
-    return conclude(syncing.commit_uncommitted(Place.find(repo, state), id, message, MessageObserver(say)), "", as_json)
+    return conclude(
+        operation.commit_uncommitted(Place.find(repo, state), id, message, MessageObserver(say)), "", as_json
+    )
 
 
 def sync(
@@ -211,26 +213,26 @@ def sync(
     """Bring a chain's work into your branch. The preview shows its commits, files and conflicts."""
     from ..operations.common.observer import MessageObserver
     from ..operations.common.place import Place
-    from ..operations.executions import sync as syncing
+    from ..operations.executions import sync as operation
     from .show import emit, say
     from .show_executions import show_synced
 
     place = Place.find(repo, state)
     if mode == "preview" or not execute:
-        result = syncing.preview(place, id, mode, include_uncommitted)
+        result = operation.preview(place, id, mode, include_uncommitted)
     else:
-        result = syncing.sync(place, id, mode, include_uncommitted, MessageObserver(say), into, commit_message)
+        result = operation.sync(place, id, mode, include_uncommitted, MessageObserver(say), into, commit_message)
     emit(result, show_synced, as_json)
 
 
 def clean(repo: Repo = None, state: State = None, execute: Execute = False, as_json: Json = False) -> None:
     """Remove the worktrees that hold nothing unsynced."""
     from ..operations.common.place import Place
-    from ..operations.executions import clean as cleaning
+    from ..operations.executions import clean as operation
     from .show import emit
     from .show_executions import show_worktrees
 
-    emit(cleaning.clean_worktrees(Place.find(repo, state), execute), show_worktrees, as_json)
+    emit(operation.clean_worktrees(Place.find(repo, state), execute), show_worktrees, as_json)
 
 
 def agents(

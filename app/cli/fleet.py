@@ -29,12 +29,12 @@ def submit(
     """Queue a manifest's repositories. That approves its commands and pushes; doing it again doubles nothing."""
     from ...core.secrets.masking import masked
     from ...tools.fleet.address import FleetAddress
-    from ..operations.fleet import submit as submitting
+    from ..operations.fleet import submit as operation
     from .show import emit
     from .show_fleet import show_submitted
 
     address = FleetAddress.find(database_url, state)
-    result = submitting.submit(address, file, execute)
+    result = operation.submit(address, file, execute)
     if not execute:
         words = [word.replace(database_url, address.flags[1]) if database_url else word for word in context.obj]
         result.next = masked(with_execute(words))
@@ -71,8 +71,8 @@ def worker(
     address = FleetAddress.find(database_url, state)
     grants = Grants(allow_read or (), allow_write or (), allow_network, no_sandbox, allow_model_command or ())
     Worker(address, worktree_root, lease_seconds, say, grants).run(until_idle)
-    emit(standing := fleet_status(address), show_fleet, as_json)
-    return standing.exit_code
+    emit(result := fleet_status(address), show_fleet, as_json)
+    return result.exit_code
 
 
 def status(names: Names = None, database_url: DatabaseUrl = None, state: State = None, as_json: Json = False) -> int:
@@ -82,8 +82,8 @@ def status(names: Names = None, database_url: DatabaseUrl = None, state: State =
     from .show import emit
     from .show_fleet import show_fleet
 
-    emit(standing := fleet_status(FleetAddress.find(database_url, state), names or ()), show_fleet, as_json)
-    return standing.exit_code
+    emit(result := fleet_status(FleetAddress.find(database_url, state), names or ()), show_fleet, as_json)
+    return result.exit_code
 
 
 def cancel(
@@ -97,9 +97,11 @@ def cancel(
     from ...tools.fleet.address import FleetAddress
     from ..operations.fleet import cancel_retry
     from .show import emit
-    from .show_fleet import show_steered
+    from .show_fleet import show_state_change
 
-    emit(cancel_retry.cancel(FleetAddress.find(database_url, state), names or (), everything), show_steered, as_json)
+    emit(
+        cancel_retry.cancel(FleetAddress.find(database_url, state), names or (), everything), show_state_change, as_json
+    )
 
 
 def retry(
@@ -115,7 +117,7 @@ def retry(
     from ...tools.fleet.address import FleetAddress
     from ..operations.fleet import cancel_retry
     from .show import emit
-    from .show_fleet import show_steered
+    from .show_fleet import show_state_change
 
     result = cancel_retry.retry(FleetAddress.find(database_url, state), names or (), everything, fresh, cancelled)
-    emit(result, show_steered, as_json)
+    emit(result, show_state_change, as_json)

@@ -137,7 +137,7 @@ def report(
     if to_tracker and isinstance(place, Fleet):
         raise UsageError("--to-tracker writes to a checkout, and a fleet has none. Leave it out.")
     if to_tracker:
-        from ..operations.tracker.leftovers import file_in_tracker
+        from ..operations.tracker.finding_issues import file_in_tracker
 
         emit(file_in_tracker(place, run, by), show_filed, as_json)
         return

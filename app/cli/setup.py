@@ -49,10 +49,10 @@ def doctor(
     """Find what is wrong with the set-up or a run, and how to fix it."""
     from ..operations.doctor import doctor as operation
     from .show import emit
-    from .show_setup import show_examined
+    from .show_setup import show_doctor_report
 
-    result = operation.doctor(operation.Examination(repo, state, project, fix, cast(Any, connect or ()), flags))
-    emit(result, show_examined, as_json)
+    result = operation.doctor(operation.DoctorRequest(repo, state, project, fix, cast(Any, connect or ()), flags))
+    emit(result, show_doctor_report, as_json)
     return int(result.status == "error")
 
 
@@ -65,17 +65,17 @@ def check(
     from ..operations.common.place import Place
     from .progress import ProgressDisplay
     from .show import emit
-    from .show_setup import show_examined, show_pushable
+    from .show_setup import show_doctor_report, show_pre_push
 
     if pre_push:
-        from ..operations.setup import init as gate
+        from ..operations.setup.init import pre_push as run_pre_push
 
-        emit(gate.pre_push(Place.find(repo), ProgressDisplay()), show_pushable, as_json)
+        emit(run_pre_push(Place.find(repo), ProgressDisplay()), show_pre_push, as_json)
         return 0
     from ..operations.doctor import doctor as operation
 
     result = operation.check(Place.find(repo))
-    emit(result, show_examined, as_json)
+    emit(result, show_doctor_report, as_json)
     return int(result.status != "ok")
 
 

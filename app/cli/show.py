@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..operations.demo.demo import Demo
     from ..operations.recovery.answers import Answered
     from ..operations.recovery.plan import Plan
-    from ..operations.tracker.leftovers import Filed
+    from ..operations.tracker.finding_issues import FiledIssues
     from ..results.summary import Summary
 
 Result = TypeVar("Result", bound=BaseModel)
@@ -163,7 +163,7 @@ def show_cleaned(result: "Cleaned") -> None:
         line("Nothing was changed. Add --execute to remove them.")
 
 
-def show_filed(filed: "Filed") -> None:
+def show_filed(filed: "FiledIssues") -> None:
     changes = filed.model_dump(exclude={"run"}, exclude_defaults=True)
     line(f"The tracker {'now holds' if changes else 'already held'} what run {filed.run} left.")
     for name, issues in changes.items():

@@ -21,15 +21,15 @@ if TYPE_CHECKING:
 _VERDICTS: dict[str, Verdict] = {"a": "approve", "r": "reject", "d": "dismiss"}
 
 
-def follow(place: Place, standing: BugStatus, as_json: bool) -> BugStatus:
+def follow(place: Place, bug: BugStatus, as_json: bool) -> BugStatus:
     """In a terminal, each gate is a question."""
-    while standing.question and interactive() and not as_json:
-        if not (answered := ask(place, standing.question)):
-            _show_head(standing)
-            return standing
-        standing = answered
-    emit(standing, show_bug, as_json)
-    return standing
+    while bug.question and interactive() and not as_json:
+        if not (answered := ask(place, bug.question)):
+            _show_head(bug)
+            return bug
+        bug = answered
+    emit(bug, show_bug, as_json)
+    return bug
 
 
 def ask(place: Place, asked: BugQuestion) -> BugStatus | None:
@@ -50,25 +50,25 @@ def show_asked(asked: BugQuestion) -> None:
     show_diff(asked.diff)
 
 
-def show_bug(standing: BugStatus) -> None:
-    if standing.question:
-        show_asked(standing.question)
+def show_bug(bug: BugStatus) -> None:
+    if bug.question:
+        show_asked(bug.question)
         line()
-    _show_head(standing)
+    _show_head(bug)
 
 
-def _show_head(standing: BugStatus) -> None:
-    what = f"Bug fix {standing.run}: {standing.status.replace('_', ' ')}." if standing.run else "Plan:"
-    line(f"{what} {standing.message}", COLOURS[standing.exit_code])
-    field("Bug", standing.title)
-    field("Phase", standing.phase.replace("_", "-") if standing.status not in ("planned", "done") else None)
-    field("Branch", standing.branch)
-    field("Request", standing.pull_request)
-    field("Spend", spend_phrase(standing.spend) if standing.spend.requests else None)
-    for note in standing.notes:
+def _show_head(bug: BugStatus) -> None:
+    what = f"Bug fix {bug.run}: {bug.status.replace('_', ' ')}." if bug.run else "Plan:"
+    line(f"{what} {bug.message}", COLOURS[bug.exit_code])
+    field("Bug", bug.title)
+    field("Phase", bug.phase.replace("_", "-") if bug.status not in ("planned", "done") else None)
+    field("Branch", bug.branch)
+    field("Request", bug.pull_request)
+    field("Spend", spend_phrase(bug.spend) if bug.spend.requests else None)
+    for note in bug.notes:
         field("Note", note)
-    field("Next", standing.next)
-    field("Or", standing.question and f'sonarremedy reject {standing.question.id} --reason "your feedback"')
+    field("Next", bug.next)
+    field("Or", bug.question and f'sonarremedy reject {bug.question.id} --reason "your feedback"')
 
 
 def show_lessons(result: "LessonList", action: str) -> None:

@@ -11,7 +11,7 @@ from ..reports.phrases import outcomes_phrase, spend_phrase
 from .show import COLOURS, field, line
 
 if TYPE_CHECKING:
-    from ..operations.fleet.cancel_retry import Steered
+    from ..operations.fleet.cancel_retry import StateChange
     from ..operations.fleet.review import FleetAnswered
     from ..operations.fleet.status import FleetStatus, RepositoryStatus
     from ..operations.fleet.submit import Submitted
@@ -95,7 +95,7 @@ def _show_repository(each: "RepositoryStatus", width: int) -> None:
         line(f"{'':<{width}} | {text}", "dim")
 
 
-def show_steered(result: "Steered") -> None:
+def show_state_change(result: "StateChange") -> None:
     names = result.repositories
     line(f"{result.status.capitalize()}: {', '.join(names)}." if names else f"Nothing was left to be {result.status}.")
     field("At work", ", ".join(result.at_work))

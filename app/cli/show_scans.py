@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ...core.exclusions.decisions import Decision
 from ...core.exclusions.finding import RULES
 from ...core.text.wording import count
-from ..operations.exclusions.rules import Decided, RuleList
+from ..operations.exclusions.rules import RuleDecisions, RuleList
 from ..operations.exclusions.scans import FoundSuppression, Item, ScanHit, ScanResult
 from ..reports.table import grid
 from .show import field, line, out
@@ -59,7 +59,7 @@ def show_rules(result: RuleList) -> None:
         field("Note", note)
 
 
-def show_decided(result: Decided) -> None:
+def show_decided(result: RuleDecisions) -> None:
     for decision in result.decisions:
         line(f"{'Removed' if result.action == 'removed' else 'Saved'}: {_phrase(decision)}")
     field("File", f"{result.file}. Commit it, to share it.")

@@ -12,10 +12,10 @@ from .show import field, line, out
 
 if TYPE_CHECKING:
     from ..operations.cleanup.reset import Reset
-    from ..operations.doctor.doctor import Examined
+    from ..operations.doctor.doctor import DoctorReport
     from ..operations.setup.config import Configuration
     from ..operations.setup.detect import Detected
-    from ..operations.setup.init import Initialised, Pushable, TrackerSetUp
+    from ..operations.setup.init import Initialised, PrePushResult, TrackerSetUp
     from ..operations.setup.update import Updated
 
 _COLOURS = {"ok": "green", "fixed": "green", "warning": "yellow", "error": "bold red"}
@@ -38,7 +38,7 @@ def show_tracker_set_up(result: "TrackerSetUp") -> None:
     field("Next", 'sonarremedy issue create "TITLE"')
 
 
-def show_examined(result: "Examined") -> None:
+def show_doctor_report(result: "DoctorReport") -> None:
     width = max(len(each.name) for each in result.checks) + 2
     for each in result.checks:
         status = (f"{each.status:<9}", _COLOURS[each.status])
@@ -62,7 +62,7 @@ def show_detected(result: "Detected") -> None:
     field("Next", result.next)
 
 
-def show_pushable(result: "Pushable") -> None:
+def show_pre_push(result: "PrePushResult") -> None:
     line(f"The pre-push gate passed: {count(len(result.passed), 'command')}.")
 
 

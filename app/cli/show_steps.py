@@ -10,7 +10,7 @@ from .show import field, line, out, show_summary
 if TYPE_CHECKING:
     from ..operations.steps.analyze import Analysed
     from ..operations.steps.autopilot import AutopilotResult
-    from ..operations.steps.common import Stepped
+    from ..operations.steps.common import StepResult
     from ..operations.steps.configure import BoundChecks
     from ..operations.steps.fetch import Exports
     from ..operations.steps.progress import Schedule, Written
@@ -48,7 +48,7 @@ def show_queues(result: "Queues") -> None:
         line("Nothing was changed. Add --execute to build the queues.")
 
 
-def show_stepped(result: "Stepped") -> None:
+def show_step_result(result: "StepResult") -> None:
     for each in result.receipts:
         field(each.result.capitalize(), f"{each.job_id} {each.path}" + (f": {each.reason}" if each.reason else ""))
     for job in result.jobs[:_JOBS_LISTED]:
@@ -60,10 +60,10 @@ def show_stepped(result: "Stepped") -> None:
     show_summary(result)
 
 
-def show_flight(result: "AutopilotResult") -> None:
+def show_autopilot(result: "AutopilotResult") -> None:
     field("Phases", " > ".join(f"[{phase}]" if phase == result.phase else phase for phase in result.phases))
     if result.run:
-        show_stepped(result)
+        show_step_result(result)
     else:
         line(result.message)
         field("Next", result.next)

@@ -66,10 +66,10 @@ def run(
     from ..operations.steps.jobs import run_jobs
     from .progress import ProgressDisplay
     from .show import emit
-    from .show_steps import show_stepped
+    from .show_steps import show_step_result
 
     result = run_jobs(Place.find(repo, state), ProgressDisplay(), execute, resume, limit, lease_seconds, run)
-    emit(result, show_stepped, as_json)
+    emit(result, show_step_result, as_json)
 
 
 def integrate(
@@ -85,10 +85,10 @@ def integrate(
     from ..operations.steps import jobs
     from .progress import ProgressDisplay
     from .show import emit
-    from .show_steps import show_stepped
+    from .show_steps import show_step_result
 
     result = jobs.integrate(Place.find(repo, state), ProgressDisplay(), execute, job or (), run)
-    emit(result, show_stepped, as_json)
+    emit(result, show_step_result, as_json)
     return result.exit_code
 
 
@@ -138,12 +138,12 @@ def autopilot(
     from ..operations.steps.slice import place_for
     from .progress import ProgressDisplay
     from .show import emit
-    from .show_steps import show_flight
+    from .show_steps import show_autopilot
 
     place = place_for(flags["export"] or (), repo, state, project)
     request = Request(flags, run, fresh, approve_checks_sha256, project=project)
-    flight = operation.autopilot(place, request, ProgressDisplay(), execute, integrate, limit)
+    result = operation.autopilot(place, request, ProgressDisplay(), execute, integrate, limit)
     if not execute:
-        flight.next = with_execute(context.obj)
-    emit(flight, show_flight, as_json)
-    return flight.exit_code
+        result.next = with_execute(context.obj)
+    emit(result, show_autopilot, as_json)
+    return result.exit_code

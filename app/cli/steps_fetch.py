@@ -58,12 +58,12 @@ def slice(
     from ..operations.steps import slice as slicing
     from .progress import ProgressDisplay
     from .show import emit, show_plan
-    from .show_steps import show_stepped
+    from .show_steps import show_step_result
 
     place = slicing.place_for(flags["export"] or (), repo, state, project)
     request = Request(flags, None, fresh, approve_checks_sha256, project=project)
     if execute:
-        emit(slicing.slice_findings(place, request, ProgressDisplay()), show_stepped, as_json)
+        emit(slicing.slice_findings(place, request, ProgressDisplay()), show_step_result, as_json)
     else:
         planned = slicing.plan_slice(place, request, ProgressDisplay())
         planned.next = with_execute(context.obj)

@@ -12,11 +12,11 @@ from .steps import AlwaysExecutes, Jobs
 def schedule(repo: Repo = None, state: State = None, run: RunId = None, as_json: Json = False) -> None:
     """The pending jobs: which can be answered in parallel, and which must follow."""
     from ..operations.common.place import Place
-    from ..operations.steps import progress as tracking
+    from ..operations.steps import progress as operation
     from .show import emit
     from .show_steps import show_schedule
 
-    emit(tracking.schedule(Place.find(repo, state), run), show_schedule, as_json)
+    emit(operation.schedule(Place.find(repo, state), run), show_schedule, as_json)
 
 
 def progress(
@@ -31,11 +31,11 @@ def progress(
 ) -> None:
     """Write a page that says how far the run is."""
     from ..operations.common.place import Place
-    from ..operations.steps import progress as tracking
+    from ..operations.steps import progress as operation
     from .show import emit
     from .show_steps import show_written
 
-    emit(tracking.progress(Place.find(repo, state), run, output), show_written, as_json)
+    emit(operation.progress(Place.find(repo, state), run, output), show_written, as_json)
 
 
 def document(
@@ -48,11 +48,11 @@ def document(
 ) -> None:
     """Write the audit trail: `progress.json` and `report.json`."""
     from ..operations.common.place import Place
-    from ..operations.steps import progress as tracking
+    from ..operations.steps import progress as operation
     from .show import emit
     from .show_steps import show_written
 
-    emit(tracking.document(Place.find(repo, state), run, output), show_written, as_json)
+    emit(operation.document(Place.find(repo, state), run, output), show_written, as_json)
 
 
 def defer(
@@ -76,10 +76,14 @@ def defer(
     from ..operations.steps import jobs
     from .progress import ProgressDisplay
     from .show import emit
-    from .show_steps import show_stepped
+    from .show_steps import show_step_result
 
     selection = Selection.typed((*(ids or ()), *(job or ())), rule, path, everything)
-    emit(jobs.defer(Place.find(repo, state), selection, reason, ProgressDisplay(), execute, run), show_stepped, as_json)
+    emit(
+        jobs.defer(Place.find(repo, state), selection, reason, ProgressDisplay(), execute, run),
+        show_step_result,
+        as_json,
+    )
 
 
 def reconcile(
@@ -96,10 +100,10 @@ def reconcile(
     from ..operations.steps import jobs
     from .progress import ProgressDisplay
     from .show import emit
-    from .show_steps import show_stepped
+    from .show_steps import show_step_result
 
     emit(
         jobs.reconcile(Place.find(repo, state), ProgressDisplay(), execute, job or (), retry, run),
-        show_stepped,
+        show_step_result,
         as_json,
     )

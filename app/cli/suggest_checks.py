@@ -15,7 +15,7 @@ from ...tools.config.checks_file import Binding, read_checks_file
 from ..operations.common.place import Place
 from ..operations.recovery.plan import plan
 from ..operations.recovery.recover import Request, settings_for
-from ..operations.setup.detect import drafted, own_checks_file
+from ..operations.setup.detect import draft_checks, own_checks_file
 from .progress import ProgressDisplay
 from .show import diff_text, err, line, out, show_plan
 from .show_setup import show_commands
@@ -35,7 +35,7 @@ def offered(place: Place, request: Request) -> Request | None:
         binding = Binding.of(content := read_checks_file(file), place.checkout.project)
         _show(f"{file} has these", binding.settings, list(content.notes))
         return replace(request, flags={**request.flags, "checks": str(file)}, approved=binding.sha256)
-    if not (draft := drafted(place, settings)).parts:
+    if not (draft := draft_checks(place, settings)).parts:
         return None
     _show(f"These fit {' and '.join(dict.fromkeys(part.tool for part in draft.parts))}", draft.settings, draft.judge)
     return replace(request, flags={**request.flags, **draft.settings})

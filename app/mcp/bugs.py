@@ -45,16 +45,16 @@ class BugWork:
             run = task.result()["run"]
         finally:
             task.forget()
-        standing = bug_status(self._place, run)
-        return self._question(standing) if standing.question and call.can_ask else advised(standing, call)
+        bug = bug_status(self._place, run)
+        return self._question(bug) if bug.question and call.can_ask else advised(bug, call)
 
-    def _question(self, standing: BugStatus) -> Elicitation:
-        asked = standing.question
+    def _question(self, bug: BugStatus) -> Elicitation:
+        asked = bug.question
         assert asked
 
         def answered(call: Call, values: Json) -> Reply:
             if (verdict := values.get("verdict")) not in ("approve", "reject"):
-                return advised(bug_status(self._place, standing.run), call)
+                return advised(bug_status(self._place, bug.run), call)
             reason = {"reason": str(values.get("feedback", "")).replace("\0", "")} if verdict == "reject" else {}
             return self.start(call, verdict, {"ids": [asked.id], "run": asked.run, **reason})
 
@@ -62,20 +62,20 @@ class BugWork:
 
     def watch(self, call: Call, run: str) -> Json:
         end = time.monotonic() + self._wait
-        while (standing := bug_status(self._place, run)).status == "running" and time.monotonic() < end:
-            call.progress(len(standing.steps), None, standing.phase)
+        while (bug := bug_status(self._place, run)).status == "running" and time.monotonic() < end:
+            call.progress(len(bug.steps), None, bug.phase)
             if call.abandoned.wait(0.5):
                 break
-        return advised(standing, call)
+        return advised(bug, call)
 
     def jobs(self, call: Call, run: str) -> Json:
-        standing, jobs = bug_status(self._place, run), list[OfferedJob]()
-        for each in standing.jobs:
+        bug, jobs = bug_status(self._place, run), list[OfferedJob]()
+        for each in bug.jobs:
             job = OfferedJob.model_validate(
                 {"path": "", "findings": [], **json.loads(Path(each.job_path).read_bytes())}
             )
             jobs.append(job.model_copy(update={"prompt": job.prompt.replace(_FOR_FILES, _FOR_TOOLS, 1)}))
-        advice = "Answer as the job's `prompt` says." if jobs else _advice(standing, call)
+        advice = "Answer as the job's `prompt` says." if jobs else _advice(bug, call)
         return Jobs(run=run, waiting_jobs=len(jobs), jobs=jobs, advice=advice).model_dump(mode="json")
 
     def propose(self, call: Call, run: str, reply: RoleReply) -> Reply:
@@ -95,20 +95,20 @@ def described(asked: BugQuestion) -> str:
     return printable(text).strip()
 
 
-def advised(standing: BugStatus, call: Call) -> Json:
-    return AdvisedBug(**dict(standing), advice=_advice(standing, call)).model_dump(mode="json")
+def advised(bug: BugStatus, call: Call) -> Json:
+    return AdvisedBug(**dict(bug), advice=_advice(bug, call)).model_dump(mode="json")
 
 
-def _advice(standing: BugStatus, call: Call) -> str:
-    again = f'sonar_remedy_bugfix with {{"run": "{standing.run}", "execute": true}}'
-    match standing.status:
+def _advice(bug: BugStatus, call: Call) -> str:
+    again = f'sonar_remedy_bugfix with {{"run": "{bug.run}", "execute": true}}'
+    match bug.status:
         case "running":
             return "It goes on by itself. Call sonar_remedy_status with `wait`."
         case "awaiting_proposals":
             return "Get the role's job from sonar_remedy_jobs, and send your answer to sonar_remedy_propose."
         case "interrupted":
             return f"To carry on, call {again}."
-        case "blocked" if standing.question and call.can_ask:
+        case "blocked" if bug.question and call.can_ask:
             return f"Call {again}, which asks the person. If they have put it off, tell them `next` and stop."
         case _:
             return "Tell the person `message` and `next`, and stop."

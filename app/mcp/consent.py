@@ -32,7 +32,7 @@ _IDLE_IN_A_PLAN = {"check", "final_check", "export", "model", "model_command", *
 
 
 @dataclass
-class Needs:
+class ApprovalNeeds:
     arguments: Json
     """What to run, once approved."""
     reasons: dict[str, str] = field(default_factory=dict[str, str])
@@ -46,10 +46,10 @@ class Needs:
         return [*self.reasons.values(), *lasting]
 
 
-def needs_of(command: CatalogEntry, arguments: Json, place: Place | None) -> Needs:
+def needs_of(command: CatalogEntry, arguments: Json, place: Place | None) -> ApprovalNeeds:
     """A digest in the arguments is dropped. The person is shown what it stands for, and approves that."""
     arguments = {key: value for key, value in arguments.items() if key != DIGEST}
-    policy, needs = policy_of(command), Needs(dict(arguments))
+    policy, needs = policy_of(command), ApprovalNeeds(dict(arguments))
     if policy.asks(arguments):
         needs.reasons[command.name] = command.typed(arguments)
     if policy.settings and place:
@@ -73,14 +73,14 @@ def needs_of(command: CatalogEntry, arguments: Json, place: Place | None) -> Nee
     return needs
 
 
-def require_unchanged(needs: Needs, place: Place) -> None:
+def require_unchanged(needs: ApprovalNeeds, place: Place) -> None:
     """A file may have been rewritten while the person read the question."""
-    now = Needs(needs.arguments)
+    now = ApprovalNeeds(needs.arguments)
     if needs.settings and (_effective(now, place), _digests(now)) != (needs.settings, _digests(needs)):
         raise UserError("The settings changed while the person was being asked, so nothing was done. Call it again.")
 
 
-def _digests(needs: Needs) -> list[str]:
+def _digests(needs: ApprovalNeeds) -> list[str]:
     return [each.digest for each in needs.files]
 
 
@@ -92,12 +92,12 @@ def open_run(place: Place, run: str | None = None) -> Run | None:
     return None
 
 
-def _unasked_settings(needs: Needs, place: Place) -> Json:
+def _unasked_settings(needs: ApprovalNeeds, place: Place) -> Json:
     arguments = needs.arguments
     needs.settings = _effective(needs, place)
     effective = needs.settings.model_dump(mode="json")
     run = None if "fresh" in arguments else open_run(place, arguments.get("run"))
-    changed = _departures(effective, _plain(run.settings)) if run else {}
+    changed = _unapproved_changes(effective, _plain(run.settings)) if run else {}
     if run and (not changed or "run" in arguments):
         return changed
     own = _plain(own_settings(place.checkout, arguments.get("project")))
@@ -107,7 +107,7 @@ def _unasked_settings(needs: Needs, place: Place) -> Json:
         approved = Settings.model_validate(read_checks_file(Path(needs.settings.checks)).settings())
         own |= approved.model_dump(mode="json", exclude_unset=True, exclude=set(NEEDS_APPROVAL))
     # Those of NEEDS_APPROVAL that come from a file are in `needs.files`, or were approved before.
-    wanted = {k: v for k, v in _departures(effective, own).items() if k in arguments or k not in NEEDS_APPROVAL}
+    wanted = {k: v for k, v in _unapproved_changes(effective, own).items() if k in arguments or k not in NEEDS_APPROVAL}
     return wanted | {key: value for key, value in changed.items() if key in _LIMITS}
 
 
@@ -122,7 +122,7 @@ def _plain(values: Json) -> Json:
         raise UserError("The person's own setting `{}` {}. They must fix it.".format(*first_problem(error))) from None
 
 
-def _effective(needs: Needs, place: Place) -> Settings:
+def _effective(needs: ApprovalNeeds, place: Place) -> Settings:
     """From the engine's own loader, so that no source of settings is missed."""
     from ..operations.recovery.recover import Request, settings_for
 
@@ -139,7 +139,7 @@ def _effective(needs: Needs, place: Place) -> Settings:
             needs.files.append(unapproved)
 
 
-def _departures(settings: Json, theirs: Json) -> Json:
+def _unapproved_changes(settings: Json, theirs: Json) -> Json:
     return {k: v for k, v in settings.items() if k not in FREE_SETTINGS and not _within(k, v, theirs[k])}
 
 
@@ -151,7 +151,7 @@ def _within(key: str, value: Any, theirs: Any) -> bool:
     return value == theirs
 
 
-def _pin(needs: Needs, command: CatalogEntry) -> None:
+def _pin(needs: ApprovalNeeds, command: CatalogEntry) -> None:
     """Flags come before files, so one that is rewritten as the command starts cannot loosen these."""
     for key in command.parameters.keys() & {*_LIMITS, "model"}:
         value = getattr(needs.settings, key)

@@ -27,21 +27,21 @@ class Controls(BaseModel):
     cursor: str | None = Field(None, description="A result's `page.cursor`, for its next page.")
 
 
-class _Placed(BaseModel, extra="forbid"):
+class _ProjectArguments(BaseModel, extra="forbid"):
     repo: _Name | None = Field(None, description="The project's folder. Default: here.")
     project: _Name | None = Field(None, description="A saved project, for its settings and its folder.")
     state: _Name | None = Field(None, description="Where state lives. Default: `.sonarremedy`.")
 
 
-class _OfRun(_Placed):
+class _RunArguments(_ProjectArguments):
     run: _Name | None = Field(None, description="The run. Default: the latest.")
 
 
-class Asking(_OfRun):
+class JobsArguments(_RunArguments):
     limit: int = Field(5, ge=1, le=50, description="Jobs, at most.")
 
 
-class Proposing(_OfRun):
+class ProposeArguments(_RunArguments):
     proposals: list[BoundProposal] = Field([], max_length=50, description="Filled-in `proposal_template`s.")
     reply: RoleReply | None = Field(None, description="For a bug fix instead: the role's filled-in template.")
 
@@ -54,15 +54,20 @@ class OwnTool(NamedTuple):
 
 
 OWN_TOOLS = {
-    "jobs": OwnTool(Asking, [Jobs], True, "The jobs that wait for your edits, when a run is `awaiting_proposals`."),
+    "jobs": OwnTool(
+        JobsArguments, [Jobs], True, "The jobs that wait for your edits, when a run is `awaiting_proposals`."
+    ),
     "propose": OwnTool(
-        Proposing,
+        ProposeArguments,
         [RunProgress, AdvisedBug],
         False,
         "Have your edits proven. `verdicts` gives the reason for a rejection.",
     ),
     "cancel": OwnTool(
-        _Placed, [RunProgress, AdvisedBug], False, "Stop the run. Nothing is lost: sonar_remedy_recover carries it on."
+        _ProjectArguments,
+        [RunProgress, AdvisedBug],
+        False,
+        "Stop the run. Nothing is lost: sonar_remedy_recover carries it on.",
     ),
 }
 _FOLLOWS_A_RUN = {

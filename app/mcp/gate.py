@@ -10,7 +10,7 @@ from ...tools.store.index import queue_project
 from ..operations.common.place import Place
 from .calls import Call, Elicitation, Json, Reply
 from .catalog import CatalogEntry
-from .consent import Needs, require_unchanged
+from .consent import ApprovalNeeds, require_unchanged
 from .policy import ANY_STATE, policy_of
 from .results import Pending
 
@@ -29,7 +29,13 @@ class ApprovalGate:
         self._states: set[Path] = set()
 
     def admit(
-        self, call: Call, command: CatalogEntry, place: Place | None, needs: Needs, go: Go, detail: Detail | None = None
+        self,
+        call: Call,
+        command: CatalogEntry,
+        place: Place | None,
+        needs: ApprovalNeeds,
+        go: Go,
+        detail: Detail | None = None,
     ) -> Reply:
         if place and policy_of(command).effect != "reads" and not self._trusts(place):
             needs.reasons[ANY_STATE] = f"the state in {place.state.path}, and any commands that it holds"
@@ -58,7 +64,7 @@ class ApprovalGate:
         message = f"The assistant asks for `{' '.join(command.path)}` in {where}. Do you approve?\n\n{listed}\n\n{more}"
         return Elicitation(message.strip(), _YES, then)
 
-    def _remember(self, command: CatalogEntry, place: Place | None, needs: Needs) -> None:
+    def _remember(self, command: CatalogEntry, place: Place | None, needs: ApprovalNeeds) -> None:
         if place:
             if policy_of(command).effect != "reads":
                 self._states.add(place.state.path)
@@ -78,7 +84,7 @@ def _visible(line: str) -> str:
     return printable(line.replace("\n", "\\n"))
 
 
-def _held(command: CatalogEntry, needs: Needs, where: Path, message: str) -> Json:
+def _held(command: CatalogEntry, needs: ApprovalNeeds, where: Path, message: str) -> Json:
     """The command has no digest, so the person sees a file's commands before approving them."""
     arguments = {"repo": str(where)} | needs.arguments
     advice = "Tell the person, who can type `next` in a terminal. Do not run it yourself, or look for another way."

@@ -12,7 +12,7 @@ from ...tools.files.text_file import replace_text
 from ..operations.common.place import Place
 from ..results.summary import Summary
 from .calls import Json
-from .results import Jobs, OfferedJob, Verdict
+from .results import Jobs, OfferedJob, ProposalVerdict
 
 _HOW = "Fill in each job's `proposal_template` as its `prompt` says, and send them to sonar_remedy_propose together."
 _FOR_FILES, _FOR_TOOLS = "save it at `proposal_path`. Edit no other file", "send it to the tool. Edit no file yourself"
@@ -27,7 +27,7 @@ def waiting_jobs(summary: Summary, limit: int, advice: str) -> Jobs:
     return Jobs(run=summary.run or "", waiting_jobs=len(waiting), jobs=jobs, advice=_HOW if jobs else advice)
 
 
-def hand_in(place: Place, run: str | None, proposals: Sequence[BoundProposal]) -> Json:
+def save_proposals(place: Place, run: str | None, proposals: Sequence[BoundProposal]) -> Json:
     """Saves all of them or none, and gives what `verdicts` needs."""
     with place.store(run) as store:
         leases, run = {lease.job: lease for lease in store.leases()}, store.run.id
@@ -44,17 +44,19 @@ def hand_in(place: Place, run: str | None, proposals: Sequence[BoundProposal]) -
     return note
 
 
-def verdicts(place: Place, note: Json) -> list[Verdict]:
+def verdicts(place: Place, note: Json) -> list[ProposalVerdict]:
     if not note.get("sent"):
         return []
     with place.store(note["run"]) as store:
         entries, _ = store.snapshot()
-        found: list[Verdict] = []
+        found: list[ProposalVerdict] = []
         for job, (path, findings) in note["sent"].items():
             events = [event for each in findings for event in store.history(each) if event.at >= note["at"]]
             refused = (each for each in events if each.kind.startswith("refused:") or each.kind == "withdrawn")
             rejections = list(dict.fromkeys(f"{each.kind.removeprefix('refused:')}: {each.text}" for each in refused))
             accepted = any(entries[each].fix and entries[each].outcome != "pending" for each in findings)
             outcomes: dict[str, Outcome] = {each: entries[each].outcome for each in findings}
-            found.append(Verdict(job_id=job, path=path, accepted=accepted, findings=outcomes, rejections=rejections))
+            found.append(
+                ProposalVerdict(job_id=job, path=path, accepted=accepted, findings=outcomes, rejections=rejections)
+            )
     return found

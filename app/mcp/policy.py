@@ -28,7 +28,7 @@ _TRACKED = (
     "id ids title description priority parent tags assignee status search archived archive add_tag remove_tag "
     "source target type remove content line text all undo"
 )
-_STEPPED = "steps.common.Stepped"
+_STEP_RESULT = "steps.common.StepResult"
 _SCAN = "path rule language certainty category danger status fail_on_blocked"
 
 
@@ -85,7 +85,7 @@ _POLICIES = {
     "clean": ToolPolicy("asks", "cleanup.clean.Cleaned", "force", previews=True, destructive=True),
     "scan_suppressions": ToolPolicy("reads", "exclusions.scans.ScanResult[FoundSuppression]", _SCAN),
     "scan_exclusions": ToolPolicy("reads", "exclusions.scans.ScanResult[ScanHit]", _SCAN),
-    "rules": ToolPolicy("reads", "exclusions.rules.RuleList exclusions.rules.Decided", "action=list"),
+    "rules": ToolPolicy("reads", "exclusions.rules.RuleList exclusions.rules.RuleDecisions", "action=list"),
     **dict.fromkeys(("ready", "issue_list", "spec_list", "issue_show", "spec_show"), ToolPolicy("reads", "", _TRACKED)),
     **dict.fromkeys(("issue_create", "issue_update", "issue_close", "link"), ToolPolicy("works", "", _TRACKED)),
     **dict.fromkeys(
@@ -107,8 +107,8 @@ _POLICIES = {
         ToolPolicy("reads", "", "id issue status raw diff"),
     ),
     "init": ToolPolicy("asks", "setup.init.Initialised setup.init.TrackerSetUp"),
-    "doctor": ToolPolicy("reads", "doctor.doctor.Examined"),
-    "check": ToolPolicy("reads", "doctor.doctor.Examined setup.init.Pushable"),
+    "doctor": ToolPolicy("reads", "doctor.doctor.DoctorReport"),
+    "check": ToolPolicy("reads", "doctor.doctor.DoctorReport setup.init.PrePushResult"),
     "config": ToolPolicy("reads", "setup.config.Configuration", "action=list action=show action=get key"),
     "detect_checks": ToolPolicy("works", "setup.detect.Detected", "execute"),
     "state": ToolPolicy("asks", "recovery.export_import.Exported recovery.export_import.Imported", destructive=True),
@@ -117,17 +117,19 @@ _POLICIES = {
     "reset": ToolPolicy("asks", "cleanup.reset.Reset", "force", previews=True, destructive=True),
     "update": ToolPolicy("asks", "setup.update.Updated", destructive=True),
     "fetch": ToolPolicy("works", "steps.fetch.Exports", "execute chunk_size", settings="loads"),
-    "slice": ToolPolicy("works", f"recovery.plan.Plan {_STEPPED}", "execute fresh", previews=True, settings="loads"),
+    "slice": ToolPolicy(
+        "works", f"recovery.plan.Plan {_STEP_RESULT}", "execute fresh", previews=True, settings="loads"
+    ),
     "run_all": ToolPolicy("works", "steps.slice.Queues", "execute chunk_size", previews=True, settings="loads"),
     "configure": ToolPolicy("works", "steps.configure.BoundChecks", "execute", settings="binds"),
     "autopilot": ToolPolicy(
         "works", "steps.autopilot.AutopilotResult", "execute fresh integrate", previews=True, settings="resumes"
     ),
     "analyze": ToolPolicy("asks", "steps.analyze.Analysed", previews=True, settings="resumes"),
-    "run": ToolPolicy("works", _STEPPED, "execute resume lease_seconds"),
-    "integrate": ToolPolicy("works", _STEPPED, "execute job"),
-    "defer": ToolPolicy("works", _STEPPED, "execute ids job all reason"),
-    "reconcile": ToolPolicy("works", _STEPPED, "execute job retry"),
+    "run": ToolPolicy("works", _STEP_RESULT, "execute resume lease_seconds"),
+    "integrate": ToolPolicy("works", _STEP_RESULT, "execute job"),
+    "defer": ToolPolicy("works", _STEP_RESULT, "execute ids job all reason"),
+    "reconcile": ToolPolicy("works", _STEP_RESULT, "execute job retry"),
     "schedule": ToolPolicy("reads", "steps.progress.Schedule"),
     "progress": ToolPolicy("works", "steps.progress.Written", "execute"),
     "document": ToolPolicy("works", "steps.progress.Written", "execute"),

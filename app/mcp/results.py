@@ -23,7 +23,7 @@ class Pending(BaseModel):
     advice: str
 
 
-class Verdict(BaseModel):
+class ProposalVerdict(BaseModel):
     job_id: str
     path: str
     accepted: bool
@@ -35,7 +35,7 @@ class Verdict(BaseModel):
 
 class RunProgress(Summary):
     waiting_jobs: int = 0
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple[ProposalVerdict, ...] = ()
     """On the proposals that were last sent."""
     advice: str
 
@@ -61,7 +61,7 @@ class Jobs(BaseModel):
     advice: str
 
 
-class Printed(BaseModel, extra="allow"):
+class CommandOutput(BaseModel, extra="allow"):
     """What the command prints with `--json`."""
 
 
@@ -77,6 +77,6 @@ def operations_models(names: str) -> list[Any]:
 
 
 def output_schema(models: list[Any]) -> Json:
-    either: Any = reduce(lambda one, other: one | other, [*(models or [Printed]), Pending])
+    either: Any = reduce(lambda one, other: one | other, [*(models or [CommandOutput]), Pending])
     schema = TypeAdapter[Any](either).json_schema(mode="serialization")
     return {"type": "object", "properties": {"page": Page.model_json_schema()}, **schema}

@@ -14,7 +14,7 @@ from ..results.summary import Summary
 from .calls import Call, Json, Reply
 from .catalog import commands
 from .jobs import verdicts
-from .results import Pending, RunProgress, Verdict
+from .results import Pending, ProposalVerdict, RunProgress
 from .review import review_question
 
 _FOLLOW = "It goes on by itself. Call sonar_remedy_status with `wait`."
@@ -48,13 +48,13 @@ class Recovery:
     def follow(self, call: Call) -> Reply:
         """Waits for the task. The run's interrupt becomes a question, where the client can ask one."""
         if not call.wait(self._task, self._wait, lambda: self._report(call)):
-            return self.standing(call)
+            return self.progress(call)
         self._task.is_news()
         summary = status(self._place, self._task.result()["run"])
         found = verdicts(self._place, self._task.note)
         return self.question(call, summary, found) or self._described(call, summary, found)
 
-    def question(self, call: Call, summary: Summary, found: list[Verdict]) -> Reply | None:
+    def question(self, call: Call, summary: Summary, found: list[ProposalVerdict]) -> Reply | None:
         def then(call: Call, answered: bool) -> Reply:
             if not answered:
                 return self._described(call, status(self._place, summary.run), found)
@@ -62,7 +62,7 @@ class Recovery:
             with suppress(UserError):
                 self.start({}, lambda: (self._task.note if found else {}) | {"run": summary.run})
             call.wait(self._task, self._wait, lambda: self._report(call))
-            return self.standing(call, summary.run)
+            return self.progress(call, summary.run)
 
         asking = call.can_ask and summary.status == "blocked" and summary.run
         return review_question(self._place, asking, self._asked, then) if asking else None
@@ -73,9 +73,9 @@ class Recovery:
         call.wait(self._task, self._wait, lambda: self._report(call))
         while time.monotonic() < end and self._busy() and not call.abandoned.wait(1):
             self._report(call)
-        return self.standing(call, run)
+        return self.progress(call, run)
 
-    def standing(self, call: Call, run: str | None = None) -> Json:
+    def progress(self, call: Call, run: str | None = None) -> Json:
         if self.running:
             summary = self._at_work()
             if run and not (summary and summary.run == run) and self._task.note.get("run", run) != run:
@@ -92,7 +92,7 @@ class Recovery:
         stopped = stop_tasks(self._place, self._busy)
         self._task.is_news()
         try:
-            return self.standing(call)
+            return self.progress(call)
         except UserError:
             if not stopped:
                 raise
@@ -115,7 +115,7 @@ class Recovery:
         said = f"{done:,} of {total:,} findings. " * bool(total) + self._task.last_words
         call.progress(done, total or None, said.strip() or "Starting")
 
-    def _described(self, call: Call, summary: Summary, found: list[Verdict]) -> Json:
+    def _described(self, call: Call, summary: Summary, found: list[ProposalVerdict]) -> Json:
         more = {"waiting_jobs": len(summary.jobs), "verdicts": found, "advice": advice_on(summary, call.can_ask)}
         return RunProgress.model_validate(dict(summary) | more).model_dump(mode="json", exclude={"jobs"})
 

@@ -17,9 +17,9 @@ from .bugs import BugWork
 from .calls import Call, Json, Reply
 from .catalog import CatalogEntry, commands
 from .consent import needs_of, open_run
-from .descriptions import OWN_TOOLS, PREFIX, Asking, Controls, Proposing, described, parsed
+from .descriptions import OWN_TOOLS, PREFIX, Controls, JobsArguments, ProposeArguments, described, parsed
 from .gate import ApprovalGate, Detail
-from .jobs import hand_in, waiting_jobs
+from .jobs import save_proposals, waiting_jobs
 from .paging import PAGE_CHARACTERS, Pages
 from .policy import DEFAULT_SET, HIDDEN, policy_of
 from .results import Pending
@@ -87,9 +87,9 @@ class Toolbox:
 
     def _for_bug(self, call: Call, request: object, place: Place, run: str, wait: float) -> Reply:
         work, command = BugWork(place, wait), self._commands["bugfix"]
-        if isinstance(request, Asking):
+        if isinstance(request, JobsArguments):
             return work.jobs(call, run)
-        if not isinstance(request, Proposing):
+        if not isinstance(request, ProposeArguments):
             stop_tasks(place, lambda: place.state.busy(run))
             return BugWork(place, 0).watch(call, run)
         if not (reply := request.reply):
@@ -101,22 +101,22 @@ class Toolbox:
         request = parsed(OWN_TOOLS[name].arguments, given)
         arguments = request.model_dump(include={"repo", "project", "state", "run"}, exclude_none=True)
         place = _place(arguments)
-        if not (isinstance(request, Proposing) and request.proposals) and (
+        if not (isinstance(request, ProposeArguments) and request.proposals) and (
             bug := self._bug(place, arguments.get("run"), wait)
         ):
             return self._for_bug(call, request, place, bug, wait)
         recovery = Recovery(place, wait, self._asked)
-        if isinstance(request, Asking):
+        if isinstance(request, JobsArguments):
             summary = status(place, request.run)
             summary.status = "running" if recovery.running else summary.status
             return waiting_jobs(summary, request.limit, advice_on(summary, call.can_ask)).model_dump(mode="json")
-        if not isinstance(request, Proposing):
+        if not isinstance(request, ProposeArguments):
             return recovery.cancel(call)
         if not request.proposals:
             raise UsageError("`proposals` is missing or empty. Give the filled-in templates of the waiting jobs.")
 
         def go(call: Call, approved: Json) -> Reply:
-            recovery.start(approved, lambda: hand_in(place, approved["run"], request.proposals))
+            recovery.start(approved, lambda: save_proposals(place, approved["run"], request.proposals))
             return recovery.follow(call)
 
         command, run = self._commands["recover"], status(place, request.run).run

@@ -33,7 +33,7 @@ class _Ready(_Tool):
     reads = True
 
     def run(self, tracker: Tracker) -> Json:
-        return {"ready": {"issues": tracker.ready_briefs()}, "status": items.standing(tracker)}
+        return {"ready": {"issues": tracker.ready_briefs()}, "status": items.tracker_status(tracker)}
 
 
 class _ListSpecs(_Tool):
@@ -114,7 +114,7 @@ class _UpsertSpec(_Upsert):
         return self.upsert(tracker, "spec")
 
 
-class _Link(_Tool):
+class _LinkArguments(_Tool):
     """Relates two specs or issues, as in: `from_id` blocks `to_id`."""
 
     from_id: str
@@ -164,7 +164,7 @@ TRACKER_TOOLS: dict[str, type[_Tool]] = {
     "list_specs": _ListSpecs,
     "show_spec": _ShowSpec,
     "upsert_spec": _UpsertSpec,
-    "link": _Link,
+    "link": _LinkArguments,
     "add_reference": _AddReference,
     "add_feedback": _AddFeedback,
 }

@@ -36,11 +36,11 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 AnswerFormat = Literal["rewrite", "json"]
 
 
-class _Group(BaseModel):
+class _SettingsGroup(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
 
 
-class SourceSettings(_Group):
+class SourceSettings(_SettingsGroup):
     """Where findings and ready-made fixes come from."""
 
     export: Texts = ()
@@ -49,7 +49,7 @@ class SourceSettings(_Group):
     fixer: Texts = ()
 
 
-class SonarSettings(_Group):
+class SonarSettings(_SettingsGroup):
     """The Sonar server, the project on it, and how it is scanned."""
 
     sonar_url: str | None = None
@@ -67,7 +67,7 @@ class SonarSettings(_Group):
     typesafe: bool = False
 
 
-class CheckSettings(_Group):
+class CheckSettings(_SettingsGroup):
     """The commands that prove a change, and the worktree that they run in."""
 
     checks: str | None = None
@@ -86,7 +86,7 @@ class CheckSettings(_Group):
     worktree_root: str | None = None
 
 
-class SandboxSettings(_Group):
+class SandboxSettings(_SettingsGroup):
     """What edited code may reach while it runs."""
 
     allow_read: Texts = ()
@@ -95,7 +95,7 @@ class SandboxSettings(_Group):
     no_sandbox: bool = False
 
 
-class ModelSettings(_Group):
+class ModelSettings(_SettingsGroup):
     """Who is asked for fixes, how, and within what budget."""
 
     model: Texts = ()
@@ -122,7 +122,7 @@ class ModelSettings(_Group):
         return (self.model_command,) if self.model_command else self.model
 
 
-class HostSettings(_Group):
+class HostSettings(_SettingsGroup):
     """Where branches are pushed and pull requests are opened."""
 
     remote: str = "origin"
@@ -130,7 +130,7 @@ class HostSettings(_Group):
     github_repo: str | None = None
 
 
-class ScopeSettings(_Group):
+class ScopeSettings(_SettingsGroup):
     """Which findings a run takes on."""
 
     kinds: Kinds = ()
@@ -140,7 +140,7 @@ class ScopeSettings(_Group):
     limit: Count | None = None
 
 
-class ReviewSettings(_Group):
+class ReviewSettings(_SettingsGroup):
     """How many fixes are proven together, and which of them wait for a person."""
 
     batch: Count | None = None

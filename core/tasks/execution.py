@@ -34,6 +34,12 @@ class Execution:
     session_id: str | None = None
     summary: str = ""
     error: str = ""
+    skipped: bool | None = None
+    """It was cancelled because a step that it waits for did not complete, and not by a person."""
+
+    def __post_init__(self) -> None:
+        if self.skipped is None:  # Release 0.1 stored this only in words.
+            self.skipped = self.status == "cancelled" and self.error.startswith("It waits for")
 
 
 @dataclass

@@ -40,7 +40,7 @@ class _CachedProbe(BaseModel):
     version: str | None
 
 
-class _Cache(BaseModel):
+class _ProbeCache(BaseModel):
     answers: dict[Coder, _CachedProbe] = {}
 
 
@@ -55,7 +55,7 @@ def discover(refresh: bool = False) -> list[InstalledAgent]:
             coder: answer for coder, answer in zip(programs, asked, strict=True) if answer
         }
     if answers != remembered:
-        with suppress(UserError, OSError), editing_json(file, _Cache) as cache:
+        with suppress(UserError, OSError), editing_json(file, _ProbeCache) as cache:
             cache.answers = answers
     return [
         InstalledAgent(coder, program, answers[coder].version if coder in answers else None, coder in answers)
@@ -65,7 +65,7 @@ def discover(refresh: bool = False) -> list[InstalledAgent]:
 
 def _remembered(file: Path) -> dict[Coder, _CachedProbe]:
     try:
-        return read_json(file, _Cache).answers
+        return read_json(file, _ProbeCache).answers
     except (UserError, OSError):
         with suppress(OSError):
             file.unlink()

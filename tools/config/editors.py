@@ -18,7 +18,7 @@ from .editor_files import EDITORS, PROGRAM, EditorName
 
 
 @dataclass(frozen=True)
-class FileEdit:
+class EditorFileEdit:
     name: str
     """From the project's folder."""
     before: str
@@ -36,9 +36,9 @@ def server_program() -> str | None:
     return PROGRAM if shutil.which(PROGRAM, path=elsewhere) else shutil.which(PROGRAM, path=scripts)
 
 
-def wiring_edits(checkout: Checkout, editors: Iterable[EditorName]) -> list[FileEdit]:
+def wiring_edits(checkout: Checkout, editors: Iterable[EditorName]) -> list[EditorFileEdit]:
     program, instructions = server_program() or PROGRAM, render("editor")
-    edits: list[FileEdit] = []
+    edits: list[EditorFileEdit] = []
     for editor in (EDITORS[name] for name in editors):
         server = partial(
             editor_files.with_server, editor=editor, program=program, works=lambda it: bool(shutil.which(it))
@@ -49,8 +49,8 @@ def wiring_edits(checkout: Checkout, editors: Iterable[EditorName]) -> list[File
     return edits
 
 
-def unwiring_edits(checkout: Checkout, editors: Iterable[EditorName]) -> list[FileEdit]:
-    edits: list[FileEdit] = []
+def unwiring_edits(checkout: Checkout, editors: Iterable[EditorName]) -> list[EditorFileEdit]:
+    edits: list[EditorFileEdit] = []
     for editor in (EDITORS[name] for name in editors):
         edits += (
             _edit(checkout, name, partial(editor_files.without_server, editor=editor)) for name in editor.settings
@@ -59,7 +59,7 @@ def unwiring_edits(checkout: Checkout, editors: Iterable[EditorName]) -> list[Fi
     return [edit for edit in edits if edit.after != edit.before]
 
 
-def write(checkout: Checkout, edit: FileEdit) -> None:
+def write(checkout: Checkout, edit: EditorFileEdit) -> None:
     if edit.after != edit.before:
         replace_text(checkout.project / edit.name, edit.after)
 
@@ -76,13 +76,13 @@ def _chosen(checkout: Checkout, names: tuple[str, ...]) -> str:
     return next((name for name in names if (checkout.project / name).exists()), names[0])
 
 
-def _edit(checkout: Checkout, name: str, change: Callable[[str], str]) -> FileEdit:
+def _edit(checkout: Checkout, name: str, change: Callable[[str], str]) -> EditorFileEdit:
     file = checkout.project / name
     real = file.resolve()
     if not real.is_relative_to(checkout.root) or real.is_relative_to(checkout.root / ".git"):
         raise UserError(f"{file} is a link that leaves the project. Replace it, or choose other editors with --editor.")
     before = read_text(file)
     try:
-        return FileEdit(name, before, change(before))
+        return EditorFileEdit(name, before, change(before))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{file} is not valid: {error}. Fix it; nothing was changed.") from None

@@ -11,7 +11,7 @@ from ..store.database import Database
 _BEATS_A_LEASE = 6
 
 
-def living(database: Database) -> list[str]:
+def live_workers(database: Database) -> list[str]:
     return [name for (name,) in database.rows("SELECT id FROM workers WHERE expires > ? ORDER BY id", database.now())]
 
 
@@ -24,12 +24,12 @@ def beat(database: Database, worker: str, lease: float) -> None:
     database.rows(sql, worker, database.now() + lease)
 
 
-def strike_off(database: Database, worker: str) -> None:
+def evict_worker(database: Database, worker: str) -> None:
     database.disconnect(worker)
-    sign_off(database, worker)
+    remove_worker(database, worker)
 
 
-def sign_off(database: Database, worker: str) -> None:
+def remove_worker(database: Database, worker: str) -> None:
     database.rows("DELETE FROM workers WHERE id = ?", worker)
 
 
@@ -44,7 +44,7 @@ def keep_beating(connect: Callable[[], Database], worker: str, lease: float, sto
                 # After an outage, or a stall of our own, everyone looks dead. They get a whole lease to speak again.
                 since, last = since if now - last < lease / 2 else now, now
                 if now - since >= lease:
-                    for silent in listed(database).difference(living(database), [worker]):
-                        strike_off(database, silent)
+                    for silent in listed(database).difference(live_workers(database), [worker]):
+                        evict_worker(database, silent)
                 stopping.wait(lease / _BEATS_A_LEASE)
         since = time.monotonic()

@@ -29,20 +29,20 @@ _Word = Annotated[
 ]
 
 
-def _lifted(value: object) -> object:
+def _false_as_no_limit(value: object) -> object:
     if value is True:
         raise ValueError("give a number, or false for no limit")
     return None if value is False else value
 
 
-class _Limits(BaseModel, extra="forbid"):
-    max_cost: Annotated[Amount | None, BeforeValidator(_lifted)] = None
-    max_tokens: Annotated[Count | None, BeforeValidator(_lifted)] = None
-    max_requests: Annotated[Count | None, BeforeValidator(_lifted)] = None
-    requests_per_minute: Annotated[Seconds | None, BeforeValidator(_lifted)] = None
+class _FleetLimits(BaseModel, extra="forbid"):
+    max_cost: Annotated[Amount | None, BeforeValidator(_false_as_no_limit)] = None
+    max_tokens: Annotated[Count | None, BeforeValidator(_false_as_no_limit)] = None
+    max_requests: Annotated[Count | None, BeforeValidator(_false_as_no_limit)] = None
+    requests_per_minute: Annotated[Seconds | None, BeforeValidator(_false_as_no_limit)] = None
 
 
-class _Pulls(BaseModel, extra="forbid"):
+class _PullRequestTable(BaseModel, extra="forbid"):
     by: Literal["rule", "folder"] = "rule"
     max_lines: Count = PullTerms.max_lines
     max_open: Count = PullTerms.max_open
@@ -55,13 +55,13 @@ def _switch(value: object) -> object:
     return ({} if value else None) if isinstance(value, bool) else value
 
 
-class _Entry(BaseModel):
+class _RepositoryEntry(BaseModel):
     url: Annotated[_Word, Field(min_length=1)]
     branch: _Word = ""
     folder: _Word = ""
     approve_checks_sha256: str = ""
     submodules: bool = False
-    pull_requests: Annotated[_Pulls | None, BeforeValidator(_switch)] = None
+    pull_requests: Annotated[_PullRequestTable | None, BeforeValidator(_switch)] = None
 
 
 @dataclass
@@ -88,7 +88,7 @@ def read_manifest(file: Path) -> Manifest:
     if not isinstance(entries, list) or not (entries or "fleet" in tables):
         raise UserError(f"{file} names no repository. Start each with [[repository]], in double brackets.")
     where = f"[fleet] in {file}"
-    limits = _valid(_Limits, _table(tables.get("fleet", {}), where), where).model_dump(exclude_unset=True)
+    limits = _valid(_FleetLimits, _table(tables.get("fleet", {}), where), where).model_dump(exclude_unset=True)
     manifest, defaults = Manifest(limits), _table(tables.get("defaults", {}), f"[defaults] in {file}")
     _check_keys(defaults, f"[defaults] in {file}")
     seen: dict[str, int] = {}
@@ -133,13 +133,13 @@ def _valid(kind: type[_Table], table: dict[str, Any], where: str) -> _Table:
 
 
 def _check_keys(table: dict[str, Any], where: str) -> None:
-    known = [*_Entry.model_fields, *SETTING_KEYS]
+    known = [*_RepositoryEntry.model_fields, *SETTING_KEYS]
     for key, value in table.items():
         if key in _NOT_FOR_A_FLEET:
             raise UserError(f"`{key}` of {where} {_NOT_FOR_A_FLEET[key]}.")
         if key not in known:
             near = "".join(f" Did you mean `{each}`?" for each in get_close_matches(key, known, 1))
-            home = " It belongs under [fleet]." * (key in _Limits.model_fields)
+            home = " It belongs under [fleet]." * (key in _FleetLimits.model_fields)
             raise UserError(f"`{key}` of {where} is not a known key.{home or near or ' Take it out.'}")
         for text in cast(list[object], value) if isinstance(value, list) else [value]:
             words = text.split(",") if isinstance(text, str) and key == "pass_env" else [text]
@@ -148,7 +148,7 @@ def _check_keys(table: dict[str, Any], where: str) -> None:
 
 
 def _order(table: dict[str, Any], home: Path, where: str, reports: dict[str, Path]) -> Order:
-    entry = _valid(_Entry, table, where)
+    entry = _valid(_RepositoryEntry, table, where)
     settings = _valid(Settings, {key: value for key, value in table.items() if key in SETTING_KEYS}, where)
     beside = {name: file for name in settings.export if (file := home / Path(name).expanduser()).is_file()}
     digests = {name: digest_of_report(file) for name, file in beside.items()}

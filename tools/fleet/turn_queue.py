@@ -15,7 +15,7 @@ _VERSION = "1"
 _POLL_SECONDS = 0.25
 
 
-class Turns:
+class TurnQueue:
     def __init__(self, address: FleetAddress, worker: str, take_turn: Callable[[str], None]) -> None:
         """`take_turn` gets a repository's key, in a thread of DBOS's. A process can have only one of these."""
         config: DBOSConfig = {

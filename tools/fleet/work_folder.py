@@ -32,7 +32,7 @@ def own_folder(root: Path, worker: str) -> Generator[Path]:
     (root / f"{worker}.lock").unlink(missing_ok=True)
 
 
-def clear_the_dead(root: Path) -> list[str]:
+def remove_dead_workers_folders(root: Path) -> list[str]:
     """Names the workers whose folders it removed."""
     dead: list[str] = []
     for lock in root.glob("worker-*.lock"):

@@ -22,7 +22,7 @@ HookState = Literal["undeclared", "ok", "missing", "outdated", "foreign", "share
 _HEAD = "#!/bin/sh\n# Written by `sonarremedy init`.\n"
 
 
-class _Declared(BaseModel, extra="forbid"):
+class _HooksFile(BaseModel, extra="forbid"):
     commands: list[Annotated[list[str], Field(min_length=1)]] = Field(alias="pre-push")
 
 
@@ -40,7 +40,7 @@ class PushGate:
             return []
         try:
             table = TypeAdapter(dict[str, Any]).validate_json(read_text(self.declaration).removeprefix("\ufeff"))
-            return _Declared.model_validate(without_format(self.declaration, table)).commands
+            return _HooksFile.model_validate(without_format(self.declaration, table)).commands
         except ValidationError as error:
             problem = ": ".join(filter(None, first_problem(error)))
             shape = '{"pre-push": [["pytest", "-q"]]}'

@@ -6,7 +6,7 @@ from collections.abc import Collection, Generator
 from contextlib import contextmanager
 from pathlib import Path
 
-_STEERING = ("config", "config.worktree", "commondir", "hooks", "info", "objects/info/alternates")
+_CONFIG_PATHS = ("config", "config.worktree", "commondir", "hooks", "info", "objects/info/alternates")
 Contents = dict[Path, bytes | None]
 
 
@@ -29,7 +29,9 @@ def sealed(repositories: Collection[Path]) -> Generator[list[Path]]:
 
 def _contents(folder: Path) -> Contents:
     """None stands for what is no plain file."""
-    tops = [top for name in _STEERING if (top := folder / name).parent.resolve() == top.parent and os.path.lexists(top)]
+    tops = [
+        top for name in _CONFIG_PATHS if (top := folder / name).parent.resolve() == top.parent and os.path.lexists(top)
+    ]
     inner = [each for top in tops if top.is_dir() and not top.is_symlink() for each in top.iterdir()]
     return {
         path: path.read_bytes() if path.is_file() and not path.is_symlink() and os.access(path, os.R_OK) else None

@@ -40,7 +40,7 @@ _PROSE = frozenset(
 )
 
 
-class Carried(BaseModel):
+class ArchivedRun(BaseModel):
     """One run."""
 
     model_config = ConfigDict(extra="forbid", ser_json_bytes="base64", val_json_bytes="base64")
@@ -62,9 +62,9 @@ class Carried(BaseModel):
         return self.bug or self.chain
 
 
-class Archive(Carried):
+class Archive(ArchivedRun):
     dismissals: list[Dismissal]
-    others: list[Carried] = []
+    others: list[ArchivedRun] = []
     """Further bug fixes and executions."""
 
 
@@ -127,7 +127,7 @@ def _checked(file: Path, content: dict[str, Any]) -> Archive:
     return archive
 
 
-def _faults(archive: Carried) -> Iterator[str]:
+def _faults(archive: ArchivedRun) -> Iterator[str]:
     """Ids and paths become names of files and arguments of git."""
     run, fixes, leases = archive.run, archive.fixes, archive.leases
     ids = [run.id, *run.bases, *(lease.job for lease in leases), *(fix.commit for fix in fixes if fix.commit)]

@@ -54,7 +54,7 @@ class ServerError(sqlite3.DatabaseError):
     """The database's server answers, with an error."""
 
 
-def trouble_with(error: sqlite3.Error) -> str:
+def database_failure(error: sqlite3.Error) -> str:
     if isinstance(error, ServerError):
         return f"The database cannot be used at {str(error).rstrip('.')}. Check its role's rights, and its log."
     if isinstance(error, Unreachable):

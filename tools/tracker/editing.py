@@ -1,9 +1,9 @@
 """Changes to a tracker, under its rules. They are gathered, and written together."""
 
 import os
-import uuid as uuids
 from collections.abc import Iterator, Mapping
 from typing import Any
+from uuid import UUID, uuid4, uuid5
 
 from ...core.errors import UserError
 from ...core.tracker.anchors import followed
@@ -26,13 +26,13 @@ from ...core.tracker.rows import (
 from .reading import Tracker, required
 from .writing import log_events, write_rows
 
-_NAMESPACE = uuids.UUID("6f1c2f0e-5a0b-4c58-9d55-7e0e3b6a8c11")
+_NAMESPACE = UUID("6f1c2f0e-5a0b-4c58-9d55-7e0e3b6a8c11")
 _LONGEST_LOGGED = 200
 
 
 def uuid_for(*parts: str) -> str:
     """For a row that two clones may each make, and that their merge should keep once."""
-    return str(uuids.uuid5(_NAMESPACE, repr(parts)))
+    return str(uuid5(_NAMESPACE, repr(parts)))
 
 
 class TrackerEdit:
@@ -75,7 +75,7 @@ class TrackerEdit:
         )
 
     def create(self, kind: Kind, fields: Mapping[str, Any], uuid: str = "", name: str = "") -> Row:
-        fields, uuid = checked(kind, {"title": "", **fields}), uuid or str(uuids.uuid4())
+        fields, uuid = checked(kind, {"title": "", **fields}), uuid or str(uuid4())
         name = name or new_id(kind, uuid, self._sizes.get(kind, 0), lambda each: bool(self.find(each)))
         self.changed[name] = kind, new_row(kind, name, uuid, fields["title"])
         self._log(name, "created", {"title": fields["title"]})

@@ -16,7 +16,7 @@ from .editing import TrackerEdit, uuid_for
 from .folder import TrackerFolder, stamp_of
 from .markdown import MarkdownFile, markdown_fields, page_text, read_page, updated_text
 from .reading import Tracker
-from .sync_state import Agreed, Agreement
+from .sync_state import SyncedFile, SyncState
 from .writing import locked, replace_file
 
 
@@ -44,7 +44,7 @@ def mirror(tracker: Tracker, only: Collection[str] | None = None) -> MarkdownSyn
     kinds: list[Kind] = [kind for kind in KINDS if (tracker.folder.path / f"{kind}s").is_dir()]
     if not kinds:
         return MarkdownSync()
-    with closing(Agreement(tracker.folder)) as agreement:
+    with closing(SyncState(tracker.folder)) as agreement:
         faults: dict[str, str] = {}
         while not (result := _Pass(tracker, agreement, kinds, only, faults).run()):
             pass
@@ -57,7 +57,7 @@ class _Pass:
     def __init__(
         self,
         tracker: Tracker,
-        agreement: Agreement,
+        agreement: SyncState,
         kinds: list[Kind],
         only: Collection[str] | None,
         faults: dict[str, str],
@@ -224,7 +224,7 @@ class _Pass:
                 return
             replace_file(self._folder, file, text.encode(errors="replace"), durable=False)
             self._result.written.append(path)
-        self._agreement.record(Agreed(path, stamp_of(file), digest), row)
+        self._agreement.record(SyncedFile(path, stamp_of(file), digest), row)
 
 
 def _files(folder: TrackerFolder, kind: Kind) -> list[str]:

@@ -9,7 +9,7 @@ from ...results.bug import BugQuestion, BugStatus
 from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.answers import Selection
-from .status import open_questions, standing_of
+from .status import open_questions, status_of_bug
 
 
 def bug_meant(place: Place, run: str | None) -> str | None:
@@ -43,7 +43,7 @@ def question_meant(place: Place, verdict: Verdict, selection: Selection, run: st
 
 def leave_bug_answer(place: Place, asked: BugQuestion, verdict: Verdict, reason: str, due: float = 0) -> str:
     with place.store(asked.run, ("bugfix",)) as store, store.database.transaction():
-        if (question := standing_of(place, store).question) is None or question.id != asked.id:
+        if (question := status_of_bug(place, store).question) is None or question.id != asked.id:
             raise Outdated(f"That has been answered, or has changed. See `{place.command('review')}`.")
         return store.add_answer(Answer(verdict, (asked.id,), (), reason.encode(errors="replace").decode(), due))
 
@@ -57,4 +57,4 @@ def answer_bug(place: Place, asked: BugQuestion, verdict: Verdict, reason: str, 
         with place.state.locked(store.run.lock):
             store.reload()
             advance_bug(place, store, store.task(Bug), observer)
-        return standing_of(place, store)
+        return status_of_bug(place, store)

@@ -10,18 +10,18 @@ from ..common.place import Place
 from ..delivery.land import Landed, Mode, require_branch
 from ..delivery.land_task import land_commits
 from ..recovery.engine import session_of
-from .status import standing_of
+from .status import status_of_bug
 
 
 def land_bug(
     place: Place, run: str, mode: Mode, execute: bool, observer: Observer, into: str | None, template: str | None
 ) -> Landed:
     with place.store(run, ("bugfix",)) as store:
-        bug, standing = store.task(Bug), standing_of(place, store)
+        bug, status = store.task(Bug), status_of_bug(place, store)
         if store.run.landed:
             raise UserError(f"The fix of run {run} has been merged already. `clean` removes the run.")
         if bug.phase != "done":
-            raise UserError(f"Run {run} has nothing to land. {standing.message} Next: {standing.next}")
+            raise UserError(f"Run {run} has nothing to land. {status.message} Next: {status.next}")
         require_branch(place, store, into)
         git, base = place.checkout.git, store.run.base
         if not git.commit_of(bug.tip):

@@ -29,9 +29,9 @@ from ...results.bug import BugStatus
 from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.engine import session_of
-from ..recovery.recover import Request, remarks, working_settings
+from ..recovery.recover import Request, checkout_notes, working_settings
 from ..recovery.runs import new_run
-from .status import standing_of
+from .status import status_of_bug
 
 _ROLES = "An investigator and an architect diagnose it. Once you approve, a fix and its test are made and proven."
 
@@ -77,7 +77,7 @@ def bugfix(place: Place, reported: BugReport, request: Request, observer: Observ
             if settings.retry_failed and bug.stopped:
                 bug.stopped, bug.reworks = "", 0
             advance_bug(place, store, bug, observer)
-        return standing_of(place, store)
+        return status_of_bug(place, store)
 
 
 def advance_bug(place: Place, store: Store, bug: Bug, observer: Observer) -> None:
@@ -88,7 +88,7 @@ def advance_bug(place: Place, store: Store, bug: Bug, observer: Observer) -> Non
     run = store.run
     with session_of(place, store, observer) as session, closing(BugContext(session, bug)) as context:
         check_model_settings(session.settings)
-        for text in remarks(place, run) if not bug.steps else ():
+        for text in checkout_notes(place, run) if not bug.steps else ():
             session.note(text)
         post_comments(context)
         tell_tracker(context)

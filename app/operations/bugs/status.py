@@ -10,10 +10,10 @@ from ..common.place import Place
 
 def bug_status(place: Place, run: str | None) -> BugStatus:
     with place.store(run, ("bugfix",)) as store:
-        return standing_of(place, store, store.run.status == "running" and place.state.busy(store.run.lock))
+        return status_of_bug(place, store, store.run.status == "running" and place.state.busy(store.run.lock))
 
 
-def standing_of(place: Place, store: Store, process_alive: bool = True) -> BugStatus:
+def status_of_bug(place: Place, store: Store, process_alive: bool = True) -> BugStatus:
     run, bug = store.run, store.task(Bug)
     status, message = run.seen(process_alive)
     question = _open_question(store, bug)

@@ -14,7 +14,7 @@ _AT_LEAST_EVERY = 10
 """Seconds. A killed run writes nothing, and nor does an editor that saves Markdown."""
 
 
-class Stirring:
+class ChangeDetector:
     def __init__(self, place: Place) -> None:
         self._place = place
         self._database: Database | None = None

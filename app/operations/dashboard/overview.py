@@ -34,7 +34,7 @@ class RunLine(BaseModel):
     findings: Counts
 
 
-class Group(BaseModel):
+class FindingGroup(BaseModel):
     name: str
     findings: Counts
 
@@ -52,8 +52,8 @@ class Overview(Summary):
     models: list[str]
     activity: dict[str, str]
     samples: list[Sample]
-    rules: list[Group]
-    folders: list[Group]
+    rules: list[FindingGroup]
+    folders: list[FindingGroup]
     gate_rows: list[tuple[str, str, str, str]]
 
 
@@ -125,13 +125,15 @@ def _folder_of(entry: Entry) -> str:
     return entry.finding.path.rpartition("/")[0] or "."
 
 
-def _grouped(entries: list[Entry], key: Callable[[Entry], str]) -> list[Group]:
+def _grouped(entries: list[Entry], key: Callable[[Entry], str]) -> list[FindingGroup]:
     """The largest."""
     groups: defaultdict[str, Counter[Outcome]] = defaultdict(Counter)
     for entry in entries:
         groups[key(entry)][entry.outcome] += 1
     largest = sorted(groups.items(), key=lambda item: (-item[1].total(), item[0]))[:_GROUPS]
-    return [Group(name=name, findings=Counts.of({each: own[each] for each in OUTCOMES})) for name, own in largest]
+    return [
+        FindingGroup(name=name, findings=Counts.of({each: own[each] for each in OUTCOMES})) for name, own in largest
+    ]
 
 
 def findings(place: Place, run: str, wanted: FindingFilter, offset: int, limit: int) -> FindingPage:

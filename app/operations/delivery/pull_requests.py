@@ -37,14 +37,14 @@ from ..common.place import Place
 from ..common.setting_keys import HOSTING
 from ..recovery.engine import carry_out, session_of
 from ..recovery.recover import Request, settings_for
-from .pull_status import RemoteState, Survey
+from .pull_status import PullSurvey, RemoteState
 
 _OBSOLETE = "the base has these fixes, or their lines have changed"
 Action = Literal["opened", "updated", "unchanged", "kept", "closed", "waiting", "unproven"]
 
 
 @dataclass(frozen=True)
-class Terms:
+class PullOptions:
     by: By = "rule"
     max_lines: int = 300
     max_open: int = 5
@@ -84,7 +84,7 @@ class Pulls(BaseModel):
         return EXIT_CODES["impossible" if any(each.action == "unproven" for each in self.pull_requests) else "done"]
 
 
-def pull_requests(place: Place, request: Request, terms: Terms, execute: bool, observer: Observer) -> Pulls:
+def pull_requests(place: Place, request: Request, terms: PullOptions, execute: bool, observer: Observer) -> Pulls:
     check_template(terms.commit_message or "")
     settings = settings_for(place, replace(request, run=None), execute, HOSTING)
     with place.store(request.run) as store, ExitStack() as stack:
@@ -95,7 +95,7 @@ def pull_requests(place: Place, request: Request, terms: Terms, execute: bool, o
                 locked.enter_context(place.state.locked())
                 store.reload()
             session = locked.enter_context(_on_a_copy(place, store.database, store.run.id, observer))
-            survey = Survey(session, site, terms.by, terms.max_lines)
+            survey = PullSurvey(session, site, terms.by, terms.max_lines)
             dismissed, unpushed = _dismiss_declined(store, survey, execute), survey.unpushed()
             if execute:
                 locked.callback(end_orphans, session.worktree.path)
@@ -116,7 +116,13 @@ def pull_requests(place: Place, request: Request, terms: Terms, execute: bool, o
 
 
 def _site(
-    place: Place, store: Store, settings: Settings, remote: Remote, terms: Terms, stack: ExitStack, observer: Observer
+    place: Place,
+    store: Store,
+    settings: Settings,
+    remote: Remote,
+    terms: PullOptions,
+    stack: ExitStack,
+    observer: Observer,
 ) -> RemoteState:
     git, location = place.checkout.git, location_of(place.checkout, settings)
     github = stack.enter_context(closing(connect(location, settings, observer.say))) if location else None
@@ -143,7 +149,7 @@ def _on_a_copy(place: Place, database: Database, run: str, observer: Observer) -
             raise UserError(f"The remote's base proves nothing. {blocked}") from None
 
 
-def _dismiss_declined(store: Store, survey: Survey, execute: bool) -> int:
+def _dismiss_declined(store: Store, survey: PullSurvey, execute: bool) -> int:
     by_request: dict[int, list[str]] = {}
     for entry in store.entries():
         request = survey.declined.get(survey.prints.get(entry.id, ""))
@@ -162,8 +168,8 @@ class _Publisher:
         place: Place,
         site: RemoteState,
         remote: Remote,
-        survey: Survey,
-        terms: Terms,
+        survey: PullSurvey,
+        terms: PullOptions,
         execute: bool,
         observer: Observer,
     ) -> None:

@@ -66,7 +66,7 @@ class RemoteState:
         return pushed is not None and pushed.untouched
 
 
-class Survey:
+class PullSurvey:
     def __init__(self, session: Session, site: RemoteState, by: By, most_lines: int) -> None:
         """The session is on a copy of the state, and is moved onto the remote's base."""
         self.session, self._site = session, site

@@ -20,14 +20,14 @@ def model(settings: Settings, project: Path) -> Iterator[Diagnostic]:
         yield Diagnostic("model", "error", "No model is named.", "Give --model or --model-command.")
     for name in names:
         try:
-            asyncio.run(_greet(settings, project, name))
+            asyncio.run(_ping_model(settings, project, name))
         except UserError as error:
             yield Diagnostic.of_error("model", error)
         else:
             yield Diagnostic("model", "ok", f"{name} answers.")
 
 
-async def _greet(settings: Settings, project: Path, name: str) -> None:
+async def _ping_model(settings: Settings, project: Path, name: str) -> None:
     from langchain_core.messages import HumanMessage
 
     from ....tools.llm.budget import Budget

@@ -17,28 +17,26 @@ from ....tools.runners.sandbox import Grants
 from ..common.place import Place
 from ..common.sonar_settings import with_sonar_defaults
 from ..tracker.maintenance import diagnose
-from . import connections, setup
-from . import project as doctor_project
-from . import state as doctor_queue
+from . import connections, project_checks, setup, state_checks
 
 Connection = Literal["model", "sonar"]
 
 
-class Examined(BaseModel):
+class DoctorReport(BaseModel):
     status: Literal["ok", "warning", "error"]
     checks: list[Diagnostic]
     error: str | None = None
     """The first, as any command gives it with this status."""
 
     @classmethod
-    def of(cls, checks: list[Diagnostic]) -> "Examined":
+    def of(cls, checks: list[Diagnostic]) -> "DoctorReport":
         if failed := next((each for each in checks if each.status == "error"), None):
             return cls(status="error", checks=checks, error=f"{failed.detail} {failed.remedy or ''}".strip())
         return cls(status="warning" if any(each.status == "warning" for each in checks) else "ok", checks=checks)
 
 
 @dataclass(frozen=True)
-class Examination:
+class DoctorRequest:
     repo: Path | None = None
     state: Path | None = None
     project: str | None = None
@@ -48,28 +46,28 @@ class Examination:
     flags: Mapping[str, Any] = field(default_factory=dict[str, Any])
 
 
-def check(place: Place) -> Examined:
+def check(place: Place) -> DoctorReport:
     """Whether what `init` writes is there, and from this version."""
-    return Examined.of(_setup(place, fix=False))
+    return DoctorReport.of(_setup(place, fix=False))
 
 
-def doctor(asked: Examination) -> Examined:
-    found = _tried("git", doctor_project.git)
+def doctor(asked: DoctorRequest) -> DoctorReport:
+    found = _tried("git", project_checks.git)
     try:
         place = Place.find(asked.repo, asked.state, asked.project)
         place.checkout.head()
     except UserError as error:
-        return Examined.of([*found, Diagnostic.of_error("repository", error)])
+        return DoctorReport.of([*found, Diagnostic.of_error("repository", error)])
     except sqlite3.Error as error:
-        return Examined.of([*found, doctor_queue.unreadable(asked.state, error)])
+        return DoctorReport.of([*found, state_checks.unreadable(asked.state, error)])
     found.append(Diagnostic("repository", "ok", str(place.checkout.project)))
     found += _setup(place, asked.fix)
-    found += _tried("project", lambda: doctor_project.project(place, asked.project))
-    found += _tried("project_collisions", doctor_project.collisions)
-    found += _tried("remote_credentials", lambda: doctor_project.remote_credentials(place))
+    found += _tried("project", lambda: project_checks.project(place, asked.project))
+    found += _tried("project_collisions", project_checks.collisions)
+    found += _tried("remote_credentials", lambda: project_checks.remote_credentials(place))
     found += _tried("tracker", lambda: diagnose(place.checkout.project, asked.fix))
-    found += _tried("queue", lambda: doctor_queue.queue(place, bool(asked.state), asked.project, asked.fix))
-    return Examined.of(found + _tried("settings", lambda: _with_settings(place, asked)))
+    found += _tried("queue", lambda: state_checks.queue(place, bool(asked.state), asked.project, asked.fix))
+    return DoctorReport.of(found + _tried("settings", lambda: _with_settings(place, asked)))
 
 
 def _setup(place: Place, fix: bool) -> list[Diagnostic]:
@@ -77,7 +75,7 @@ def _setup(place: Place, fix: bool) -> list[Diagnostic]:
     return editors + _tried("git_hooks", lambda: setup.git_hooks(place, fix))
 
 
-def _with_settings(place: Place, asked: Examination) -> list[Diagnostic]:
+def _with_settings(place: Place, asked: DoctorRequest) -> list[Diagnostic]:
     try:
         settings = load_settings(place.checkout, asked.flags, None, remember=False, project=asked.project)
     except Unapproved as error:
@@ -85,7 +83,7 @@ def _with_settings(place: Place, asked: Examination) -> list[Diagnostic]:
         return [replace(Diagnostic.of_error("settings", error), remedy=remedy)]
     settings = with_sonar_defaults(settings, place.checkout.project)
     found = [Diagnostic("settings", "ok", "They are valid.")]
-    found += _tried("checks", lambda: doctor_project.commands(place, settings))
+    found += _tried("checks", lambda: project_checks.commands(place, settings))
     found += _tried("sandbox", lambda: _sandbox(Grants.of(settings)))
     if "model" in asked.connect:
         found += _tried("model", lambda: connections.model(settings, place.checkout.project))

@@ -29,7 +29,7 @@ class RuleList(BaseModel):
     notes: list[str]
 
 
-class Decided(BaseModel):
+class RuleDecisions(BaseModel):
     file: str
     action: Literal["allowed", "blocked", "removed"]
     decisions: list[Decision]
@@ -55,17 +55,17 @@ def list_rules(checkout: Checkout) -> RuleList:
 
 def decide(
     checkout: Checkout, status: Literal["allowed", "blocked"], rule: str, paths: list[str], reason: str = ""
-) -> Decided:
+) -> RuleDecisions:
     """Takes the place of an earlier decision on the same rule and path."""
     rule, places = known_rule(rule), dict.fromkeys(relative(checkout, path) for path in paths or [""])
     made = [Decision(rule=rule, status=status, path=path, reason=reason) for path in places]
     with editing_json(_writable(checkout), Decisions) as decisions:
         kept = [each for each in decisions.rules if each.rule != rule or each.path not in places]
         decisions.rules = sorted([*kept, *made], key=lambda each: (each.rule, each.path))
-    return Decided(file=str(rules_file(checkout)), action=status, decisions=made)
+    return RuleDecisions(file=str(rules_file(checkout)), action=status, decisions=made)
 
 
-def remove(checkout: Checkout, rule: str, paths: list[str]) -> Decided:
+def remove(checkout: Checkout, rule: str, paths: list[str]) -> RuleDecisions:
     """With no path, every decision on the rule."""
     places = {relative(checkout, path) for path in paths}
     with editing_json(_writable(checkout), Decisions) as decisions:
@@ -76,7 +76,7 @@ def remove(checkout: Checkout, rule: str, paths: list[str]) -> Decided:
             where = f" for {', '.join(paths)}" if paths else ""
             raise UserError(f"There is no decision on {rule}{where}. `sonarremedy rules list` shows them all.")
         decisions.rules = [each for each in decisions.rules if each not in gone]
-    return Decided(file=str(rules_file(checkout)), action="removed", decisions=gone)
+    return RuleDecisions(file=str(rules_file(checkout)), action="removed", decisions=gone)
 
 
 def known_rule(word: str) -> str:

@@ -10,7 +10,7 @@ from ....tools.git.command import Git
 from ....tools.git.workspace import Workspace
 from ....tools.runners.environment import Secrets
 from ..common.place import Place
-from .views import held
+from .views import open_execution
 
 _LONGEST_DIFF = 2_000_000
 _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--find-renames")
@@ -55,7 +55,7 @@ def diff_between(git: Git, old: str, new: str, *paths: str) -> str:
     return Secrets().redact(diff[: 2 * _LONGEST_DIFF].decode(errors="replace"))[:_LONGEST_DIFF]
 
 
-def as_it_stands(place: Place, chain: Chain, base: str) -> tuple[Git, str]:
+def current_snapshot(place: Place, chain: Chain, base: str) -> tuple[Git, str]:
     """A commit with its uncommitted work too, and the git that has it."""
     workspace = Workspace(Path(chain.workspace))
     if chain.mode == "worktree" and workspace.owner:
@@ -65,10 +65,10 @@ def as_it_stands(place: Place, chain: Chain, base: str) -> tuple[Git, str]:
 
 
 def changes(place: Place, name: str, diff: bool = False, path: str | None = None) -> Changes:
-    with held(place, name) as each:
+    with open_execution(place, name) as each:
         chain = each.chain
     base = chain.executions[0].before_commit or each.store.run.base
-    git, now = as_it_stands(place, chain, base)
+    git, now = current_snapshot(place, chain, base)
     files = files_between(git, base, now)
     result = Changes(
         id=each.execution.id, base=base, files=files, uncommitted=files_between(git, chain.tip or base, now)

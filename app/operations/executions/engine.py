@@ -20,7 +20,7 @@ from ....tools.tracker.access import editing, opened
 from ..common.observer import MessageObserver, Observer
 from ..common.place import Place
 from ..recovery.engine import session_of
-from .views import ExecutionView, StoredChain, held, view
+from .views import ExecutionView, StoredChain, open_execution, view
 
 _POLL_SECONDS = 0.2
 _STOP_SECONDS = 30
@@ -111,7 +111,7 @@ def end(place: Place, store: Store, chain: Chain, status: ExecutionStatus, error
 
 def stop(place: Place, name: str) -> ExecutionView:
     """Whatever the agent has written stays in the worktree."""
-    with held(place, name) as each:
+    with open_execution(place, name) as each:
         store, until = each.store, time.monotonic() + _STOP_SECONDS
         if each.chain.last.status in ENDED:
             raise UserError(f"The execution {each.chain.last.id} has ended already: {each.chain.last.status}.")

@@ -25,7 +25,7 @@ from ..recovery.recover import Request, working_settings
 from ..recovery.runs import new_run, worktree_of
 from .clean import clean_on_startup, storage_of
 from .engine import drive, prompt_of
-from .views import ExecutionView, StoredChain, chains, held, view
+from .views import ExecutionView, StoredChain, chains, open_execution, view
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ def follow_up(
 ) -> ExecutionView | ExecutionPlan:
     if not asked.request.strip():
         raise UsageError("Say what the follow-up should do.")
-    with held(place, name) as each:
+    with open_execution(place, name) as each:
         run = each.store.run.id
     return _carry_on(place, run, asked, request, execute, observer)
 

@@ -22,10 +22,10 @@ from ..delivery.land import Mode, require_branch
 from ..delivery.land_task import land_commits
 from ..recovery.engine import session_of
 from ..recovery.recover import Request
-from .changes import ChangedFile, as_it_stands, diff_between, files_between
+from .changes import ChangedFile, current_snapshot, diff_between, files_between
 from .engine import ask_for_review
 from .start import ExecutionRequest, follow_up
-from .views import ExecutionView, chains, held, status_of, unsynced
+from .views import ExecutionView, chains, open_execution, status_of, unsynced
 
 
 class SyncedCommit(BaseModel):
@@ -57,7 +57,7 @@ class Synced(BaseModel):
 
 def commit_uncommitted(place: Place, name: str, message: str, observer: Observer) -> ExecutionView:
     """What a person has edited in the worktree goes through the same proof."""
-    with held(place, name) as each:
+    with open_execution(place, name) as each:
         if not _uncommitted(place, each.store, each.chain):
             raise UserError(f"The worktree of {each.chain.last.id} has nothing uncommitted. Edit files there first.")
     result = follow_up(place, name, ExecutionRequest("person", request=message), Request(), True, observer)
@@ -66,13 +66,13 @@ def commit_uncommitted(place: Place, name: str, message: str, observer: Observer
 
 
 def _uncommitted(place: Place, store: Store, chain: Chain) -> list[str]:
-    git, now = as_it_stands(place, chain, store.run.base)
+    git, now = current_snapshot(place, chain, store.run.base)
     return git.differing(chain.tip, now) if chain.tip and chain.mode == "worktree" else []
 
 
 def preview(place: Place, name: str, mode: Mode | Literal["preview"] = "preview", whole: bool = False) -> Synced:
     """With `whole`, as if the uncommitted work had passed. The user's repository gains objects at most."""
-    with held(place, name) as each:
+    with open_execution(place, name) as each:
         store, chain, git = each.store, each.chain, place.checkout.git
         if chain.mode == "local":
             raise UserError(f"The execution {chain.last.id} worked in your own checkout. Commit its work there.")
@@ -80,7 +80,7 @@ def preview(place: Place, name: str, mode: Mode | Literal["preview"] = "preview"
             raise UserError(f"The execution {chain.last.id} is {status}. Wait for it, or stop it.")
         commits, loose = unsynced(place, store, chain) if chain.tip else [], _uncommitted(place, store, chain)
         if whole and loose:
-            own, now = as_it_stands(place, chain, store.run.base)
+            own, now = current_snapshot(place, chain, store.run.base)
             Landing(place.checkout, store.run.id).fetch(now, own.folder)
             commits.append(now)
         subjects = [SyncedCommit(commit=e, subject=git.text("log", "-1", "--format=%s", e, "--")) for e in commits]
@@ -121,7 +121,7 @@ def sync(
 ) -> Synced:
     if seen is not None and seen != preview(place, name, mode, whole).fingerprint:
         raise Outdated("The work or your branch has changed since the preview, so nothing was synced. Look again.")
-    with held(place, name) as each:
+    with open_execution(place, name) as each:
         require_branch(place, each.store, into)
         loose = whole and _uncommitted(place, each.store, each.chain)
     if loose and (made := commit_uncommitted(place, name, "Finish by hand", observer)).status != "completed":
@@ -134,7 +134,7 @@ def sync(
     if not result.commits:
         return result
     commits = [each.commit for each in result.commits]
-    with held(place, name) as each:
+    with open_execution(place, name) as each:
         result.back = land_commits(place, each.store, commits, mode, observer, template)
         _merge_tracker(place, commits)
         ask_for_review(place, each.chain)

@@ -68,7 +68,7 @@ class ChainView(ExecutionView):
     chain: list[ExecutionView]
 
 
-class Logged(BaseModel):
+class LogLine(BaseModel):
     index: int
     at: float
     type: str
@@ -81,7 +81,7 @@ class Logged(BaseModel):
 class Logs(BaseModel):
     id: str
     status: ExecutionStatus
-    entries: list[Logged]
+    entries: list[LogLine]
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def chains(place: Place, database: Database) -> list[StoredChain]:
 
 
 @contextmanager
-def held(place: Place, name: str) -> Generator[StoredChain]:
+def open_execution(place: Place, name: str) -> Generator[StoredChain]:
     """By an execution's id, or by an issue's for its latest."""
     with place.database() as database:
         for each in chains(place, database):
@@ -183,16 +183,16 @@ def _whole(place: Place, each: StoredChain) -> list[ExecutionView]:
 
 
 def show_execution(place: Place, name: str) -> ChainView:
-    with held(place, name) as each:
+    with open_execution(place, name) as each:
         chain = _whole(place, each)
     own = next(execution for execution in chain if execution.id == each.execution.id)
     return ChainView(**dict(own), prompt=each.execution.prompt, chain=chain)
 
 
 def logs(place: Place, name: str, start: int = 0, raw: bool = False) -> Logs:
-    with held(place, name) as each:
+    with open_execution(place, name) as each:
         status = status_of(place, each.store, each.execution)
         rows = each.store.texts(f"{'raw' if raw else 'move'}:{each.execution.id}", start)
     moves = [Move("system_message", text) for _, text in rows] if raw else load(Move, [(text,) for _, text in rows])
-    entries = [Logged(index=start + n, at=rows[n][0], **asdict(move)) for n, move in enumerate(moves)]
+    entries = [LogLine(index=start + n, at=rows[n][0], **asdict(move)) for n, move in enumerate(moves)]
     return Logs(id=each.execution.id, status=status, entries=entries)

@@ -24,7 +24,6 @@ from .start import ExecutionPlan, ExecutionRequest, PlannedStep, new_chain, plan
 from .views import ExecutionView, StoredChain, chains, view
 
 _LOCK = "workflow"
-_WAITED = "It waits for"
 
 
 class WorkflowView(BaseModel):
@@ -114,16 +113,12 @@ def _unfinished(known: list[StoredChain]) -> list[StoredChain]:
     return [
         e
         for e in steps
-        if e.chain.executions[0].status not in ENDED or (_passed_over(e.chain) and done >= set(e.chain.after))
+        if e.chain.executions[0].status not in ENDED or (e.chain.last.skipped and done >= set(e.chain.after))
     ]
 
 
 def _has_completed(chain: Chain) -> bool:
     return any(each.status == "completed" for each in chain.executions)
-
-
-def _passed_over(chain: Chain) -> bool:
-    return chain.last.status == "cancelled" and chain.last.error.startswith(_WAITED)
 
 
 def _steps(place: Place, database: Database, name: str) -> list[StoredChain]:
@@ -166,13 +161,15 @@ async def _take_step(place: Place, store: Store, earlier: list[Chain], settings:
     with place.state.locked(store.run.lock):
         store.reload()
         chain = store.task(Chain)
-        if _passed_over(chain):
+        if chain.last.skipped:
+            chain.last.skipped = False
             chain.last.status, chain.last.error, chain.last.completed_at = "pending", "", None
             store.save_task(chain)
         if chain.executions[0].status in ENDED or any(each.last.status not in ENDED for each in earlier):
             return
         if lost := [each.issue_id for each in earlier if not _has_completed(each)]:
-            end(place, store, chain, "cancelled", f"{_WAITED} {', '.join(lost)}, which did not complete.")
+            chain.last.skipped = True
+            end(place, store, chain, "cancelled", f"It waits for {', '.join(lost)}, which did not complete.")
             return
         if not chain.tip:
             chain.beneath = list(dict.fromkeys(commit for each in earlier for commit in (*each.beneath, *each.commits)))

@@ -17,14 +17,14 @@ from ....core.model.records import Flagged
 from ....core.model.settings import Settings
 from ....tools.hosts.github import Thread
 from ....tools.sonar.projects import Analysis
+from ....tools.store.analyses import keys_before, remember_flagged, remember_keys
 from ....tools.store.database import Database
 from ....tools.store.folder import COMMENT_LOCK
-from ....tools.store.team import keys_before, remember_flagged, remember_keys
 from ...reports.comment import comment_body, marker
 from ..common.hosting import require_github
 from ..common.observer import Observer
 from ..common.place import Place
-from .prompts import Choice, Posted, Prompts, drafted, gathered, most_severe
+from .prompts import Choice, Posted, Prompts, collect_findings, draft_prompts, most_severe
 
 _ANALYSES_READ = 100
 
@@ -37,7 +37,7 @@ def post_prompts(place: Place, settings: Settings, choice: Choice, observer: Obs
         closing(require_github(place, settings, observer.say)) as github,
         closing(place.state.open()) as database,
         FileLock(place.state.path / COMMENT_LOCK),
-        gathered(place, settings, choice, observer, fetching=True) as (session, entries, analysis),
+        collect_findings(place, settings, choice, observer, fetching=True) as (session, entries, analysis),
     ):
         thread = Thread(choice.pull_request or int(named or 0), session.run.base)
         which = f"at {thread.commit[:8]}"
@@ -47,7 +47,7 @@ def post_prompts(place: Place, settings: Settings, choice: Choice, observer: Obs
         # This comes before any model is paid, since it also tries the token.
         old = github.own_comment(thread, marker(project))
         entries = most_severe(session, entries, settings.limit)
-        result = drafted(session, entries)
+        result = draft_prompts(session, entries)
         body, omitted = comment_body(project, result.files, which)
         action = _action(old.body if old else None, body, bool(entries))
         written = old if action in ("none", "unchanged") else github.write_comment(thread, old, body)

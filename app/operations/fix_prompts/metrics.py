@@ -27,7 +27,7 @@ from ....tools.hosts.locating import location_of, remote_of
 from ....tools.reports.reading import read_reports
 from ....tools.reports.reported import ParsedReport, ReportedFinding
 from ....tools.sonar.client import Target
-from ....tools.store.team import flagged as stored_flagged
+from ....tools.store.analyses import flagged_findings
 from ..common.observer import Observer
 from ..common.place import Place
 from ..common.setting_keys import HOSTING, SONAR
@@ -53,7 +53,7 @@ class Period(BaseModel):
     share_fixed_before_merge: float | None
 
 
-class Followed(BaseModel):
+class TrackedFinding(BaseModel):
     rule: str
     path: str
     line: int
@@ -75,7 +75,7 @@ class Metrics(BaseModel):
     baseline: Period | None
     weeks: list[Week]
     """By the week in which findings were reported."""
-    findings: list[Followed]
+    findings: list[TrackedFinding]
     notes: list[str]
 
 
@@ -85,7 +85,7 @@ def metrics(
     settings = settings_for(place, request, False, (*HOSTING, *SONAR, "severity"))
     settings = settings.model_copy(update={"severity": settings.severity or MAJOR_AND_ABOVE})
     with closing(copy_of_state(place)) as database:
-        posted = stored_flagged(database)
+        posted = flagged_findings(database)
     if not (posted or settings.sonar_project or settings.export):
         raise UsageError(
             "No prompts have been posted from here. Give --sonar-project KEY, or --export with --revision."
@@ -120,8 +120,8 @@ def metrics(
     )
 
 
-def _by_week(findings: Sequence[Followed]) -> list[Week]:
-    weeks: dict[date, list[Followed]] = {}
+def _by_week(findings: Sequence[TrackedFinding]) -> list[Week]:
+    weeks: dict[date, list[TrackedFinding]] = {}
     for each in findings:
         weeks.setdefault(each.reported.date() - timedelta(each.reported.weekday()), []).append(each)
     return [Week(start=start, **dict(_period(own))) for start, own in sorted(weeks.items())]
@@ -191,8 +191,8 @@ def _requests(
     return request_of
 
 
-def _followed(flagged: Flagged, status: LineStatus) -> Followed:
-    return Followed(
+def _followed(flagged: Flagged, status: LineStatus) -> TrackedFinding:
+    return TrackedFinding(
         rule=flagged.rule,
         path=flagged.path,
         line=flagged.lines[0],
@@ -204,7 +204,7 @@ def _followed(flagged: Flagged, status: LineStatus) -> Followed:
     )
 
 
-def _period(findings: Sequence[Followed]) -> Period:
+def _period(findings: Sequence[TrackedFinding]) -> Period:
     outcomes = Counter(each.outcome for each in findings)
     hours = [each.hours_to_fix for each in findings if each.hours_to_fix is not None]
     merged = [each.fixed_before_merge for each in findings if each.fixed_before_merge is not None]

@@ -69,8 +69,8 @@ class Choice:
 
 def prompts(place: Place, request: Request, choice: Choice, observer: Observer) -> Prompts:
     settings = prompt_settings(place, request, remember=False)
-    with gathered(place, settings, choice, observer, fetching=False) as (session, entries, _):
-        return drafted(session, most_severe(session, entries, settings.limit))
+    with collect_findings(place, settings, choice, observer, fetching=False) as (session, entries, _):
+        return draft_prompts(session, most_severe(session, entries, settings.limit))
 
 
 def prompt_settings(place: Place, request: Request, remember: bool) -> Settings:
@@ -82,7 +82,7 @@ def prompt_settings(place: Place, request: Request, remember: bool) -> Settings:
 
 
 @contextmanager
-def gathered(
+def collect_findings(
     place: Place, settings: Settings, choice: Choice, observer: Observer, fetching: bool
 ) -> Generator[tuple[Session, list[Entry], Analysis | None]]:
     """The findings to tell of. Without `fetching`, an analysed commit that is not here gives way to HEAD."""
@@ -139,7 +139,7 @@ def _analysed(place: Place, settings: Settings, analysis: Analysis | None, fetch
     return commit or place.checkout.head()
 
 
-def drafted(session: Session, entries: Sequence[Entry]) -> Prompts:
+def draft_prompts(session: Session, entries: Sequence[Entry]) -> Prompts:
     drafter = Drafter(session, entries)
     if session.settings.models:
         from ....agents.fix_prompts.wording import word_drafts

@@ -14,7 +14,7 @@ from ....core.model.records import Delivery
 from ....core.model.settings import Settings
 from ....core.text.wording import count, duration, one_line
 from ....tools.runners.environment import Secrets
-from ....tools.store.team import WebhookQueue
+from ....tools.store.analyses import WebhookQueue
 from ..common.hosting import require_github
 from ..common.observer import Observer
 from ..common.place import Place
@@ -26,7 +26,7 @@ _PAUSES = (5, 30, 120, 600, 1800, *[3600] * 24)
 _POLL_SECONDS = 1
 
 
-class _Project(BaseModel):
+class _PayloadProject(BaseModel):
     key: str
 
 
@@ -40,7 +40,7 @@ class _Payload(BaseModel):
     """Its addresses and its revision are never read: those come from our settings, and from Sonar itself."""
 
     status: str
-    project: _Project
+    project: _PayloadProject
     branch: _Branch | None = None
 
 

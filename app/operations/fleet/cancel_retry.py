@@ -14,7 +14,7 @@ from .status import MOST_PRESSING, chosen
 _WORTH_RETRYING: tuple[State, ...] = ("failed", "budget_spent", "re_scan_required", "interrupted")
 
 
-class Steered(BaseModel):
+class StateChange(BaseModel):
     repositories: list[str]
     """Those that changed."""
     status: State
@@ -23,7 +23,7 @@ class Steered(BaseModel):
     next: str | None = None
 
 
-def cancel(address: FleetAddress, names: Sequence[str], everything: bool) -> Steered:
+def cancel(address: FleetAddress, names: Sequence[str], everything: bool) -> StateChange:
     """A worker stops at its next write, which comes within a second. What is proven or pushed stays."""
     if not (names or everything):
         raise UsageError("Say what to cancel: a repository from `sonarremedy fleet status`, or --all.")
@@ -31,24 +31,24 @@ def cancel(address: FleetAddress, names: Sequence[str], everything: bool) -> Ste
     with closing(address.open()) as database:
         roster = Roster(database)
         answered = {each.key for each in roster.answered()}
-        for each in _meant(roster, names, everything, MOST_PRESSING):
+        for each in _selected(roster, names, everything, MOST_PRESSING):
             with roster.changing(each.key) as member:
                 if member.state != "cancelled" and (names or member.state in AT_WORK or member.key in answered):
                     roster.stop(member, "cancelled", "A person cancelled it. Nothing is lost.")
                     changed.append(member.name)
-    return Steered(repositories=changed, status="cancelled")
+    return StateChange(repositories=changed, status="cancelled")
 
 
 def retry(
     address: FleetAddress, names: Sequence[str], everything: bool, fresh: bool = False, cancelled: bool = False
-) -> Steered:
+) -> StateChange:
     """With none named, those that something stopped short. What a person cancelled must be asked for."""
     usual = MOST_PRESSING if everything else () if cancelled else _WORTH_RETRYING
     states: list[State] = [state for state in MOST_PRESSING if (cancelled if state == "cancelled" else state in usual)]
-    result = Steered(repositories=[], status="queued")
+    result = StateChange(repositories=[], status="queued")
     with closing(address.open()) as database:
         roster = Roster(database)
-        for each in _meant(roster, names, everything or cancelled, states):
+        for each in _selected(roster, names, everything or cancelled, states):
             with roster.changing(each.key) as member:
                 if member.state == "running" and not fresh:
                     result.at_work.append(member.name)
@@ -60,7 +60,7 @@ def retry(
     return result
 
 
-def _meant(roster: Roster, names: Sequence[str], by_state: bool, states: Collection[State]) -> list[Member]:
+def _selected(roster: Roster, names: Sequence[str], by_state: bool, states: Collection[State]) -> list[Member]:
     if names and by_state:
         raise UsageError("Name repositories, or give a flag such as --all, but not both.")
     members = roster.all()

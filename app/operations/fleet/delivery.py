@@ -14,7 +14,7 @@ from ....tools.hosts.locating import remote_of
 from ....tools.store.store import Store
 from ..common.observer import Observer
 from ..common.place import Place
-from ..delivery.pull_requests import Terms, pull_requests
+from ..delivery.pull_requests import PullOptions, pull_requests
 from ..recovery.recover import Request
 
 
@@ -53,7 +53,7 @@ def _push(place: Place, roster: Roster, remote: Remote, branch: str, wanted: str
 
 def open_pull_requests(place: Place, roster: Roster, store: Store, terms: PullTerms, observer: Observer) -> str:
     request = Request(run=store.run.id, only=store.run.settings)
-    pulls = pull_requests(place, request, Terms(**asdict(terms)), True, observer)
+    pulls = pull_requests(place, request, PullOptions(**asdict(terms)), True, observer)
     store.reload()
     opened = [each for each in pulls.pull_requests if each.action not in ("closed", "waiting", "unproven")]
     with roster.changing(roster.database.scope) as member:

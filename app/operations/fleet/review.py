@@ -13,7 +13,7 @@ from ....core.text.wording import count
 from ....tools.fleet.repositories import Roster
 from ....tools.store.database import Database
 from ....tools.store.store import Store, run_named, runs_holding
-from ..recovery.answers import NothingNamed, Selection, leave_answer, require_selection
+from ..recovery.answers import NoMatch, Selection, leave_answer, require_selection
 from ..review.inbox import Inbox, WaitingGroup, groups_of
 from ..review.waiting import Waiting, waiting
 from .places import Fleet
@@ -88,11 +88,11 @@ def answer_fleet(fleet: Fleet, verdict: Verdict, selection: Selection, reason: s
             wanted = _by_repository(database, members, selection)
     given: list[AnsweredIn] = []
     for member, own in wanted:
-        with suppress(NothingNamed):
+        with suppress(NoMatch):
             run, number = leave_answer(fleet, verdict, own, reason, member.run)
             given.append(AnsweredIn(name=member.name, run=run, answered=number, stopped=member.state in STOPPED))
     if not given:
-        raise NothingNamed(verdict, fleet.command("review"), fleet.command("report", "--run", name or "NAME"))
+        raise NoMatch(verdict, fleet.command("review"), fleet.command("report", "--run", name or "NAME"))
     stopped = [each.name for each in given if each.stopped]
     then = fleet.address.command("fleet", "retry", *stopped) if stopped else fleet.address.command("fleet", "status")
     return FleetAnswered(answered=sum(each.answered for each in given), repositories=given, next=then)

@@ -14,7 +14,7 @@ from ....core.model.run import branch_of
 from ....core.text.wording import count
 from ....tools.fleet.address import FleetAddress
 from ....tools.fleet.budget import allowance_of
-from ....tools.fleet.heartbeats import living
+from ....tools.fleet.heartbeats import live_workers
 from ....tools.fleet.repositories import Roster
 from ....tools.store.store import outcomes_of
 from ...results.summary import Counts, Spent
@@ -63,7 +63,7 @@ def fleet_status(address: FleetAddress, names: Sequence[str] = ()) -> FleetStatu
         roster = Roster(database)
         members, answered = roster.all(), {each.key for each in roster.answered()}
         shown = [_shown(roster, each, each.key in answered, bool(names)) for each in chosen(members, names) or members]
-        allowance, workers = allowance_of(database), living(database)
+        allowance, workers = allowance_of(database), live_workers(database)
     statuses = Counter[State](each.status for each in shown)
     return FleetStatus(
         status=min(statuses, key=MOST_PRESSING.index) if statuses else "done",

@@ -21,7 +21,7 @@ from ..recovery.recover import check_commands
 Action = Literal["added", "changed", "unchanged"]
 
 
-class Entered(BaseModel):
+class SubmittedRepository(BaseModel):
     name: str
     action: Action
     approves: dict[str, object]
@@ -36,7 +36,7 @@ class Submitted(BaseModel):
     executed: bool
     database: str
     limits: Limits
-    repositories: list[Entered]
+    repositories: list[SubmittedRepository]
     next: str | None = None
 
 
@@ -93,8 +93,8 @@ def _store(roster: Roster, manifest: Manifest, limits: Limits | None) -> None:
                     member.start_anew()
 
 
-def _entered(order: Order, before: Member | None) -> Entered:
-    return Entered(
+def _entered(order: Order, before: Member | None) -> SubmittedRepository:
+    return SubmittedRepository(
         name=order.name,
         action="added" if not before else "unchanged" if before.order == order else "changed",
         approves={key: value for key, value in order.settings.items() if key in NEEDS_APPROVAL or key == "checks"},

@@ -26,7 +26,7 @@ from ....tools.store.store import answers_of
 from .turn import Turn
 
 if TYPE_CHECKING:
-    from ....tools.fleet.turn_queue import Turns
+    from ....tools.fleet.turn_queue import TurnQueue
 
 _SWEEP_SECONDS = 0.25
 _RECONNECT_SECONDS = 1
@@ -62,23 +62,23 @@ class Worker:
     def run(self, until_idle: bool) -> None:
         """Until a signal, or with `until_idle` until no repository is queued or at work on any worker."""
         require_extra("dbos")
-        from ....tools.fleet.turn_queue import Turns
+        from ....tools.fleet.turn_queue import TurnQueue
 
         with closing(self._connect()) as database, ExitStack() as stack:
             stack.enter_context(work_folder.own_folder(self._root, self.name))
             heartbeats.beat(database, self.name, self._lease)
-            for dead in work_folder.clear_the_dead(self._root):
-                heartbeats.strike_off(database, dead)
+            for dead in work_folder.remove_dead_workers_folders(self._root):
+                heartbeats.evict_worker(database, dead)
             database.close()
             beating = (self._connect, self.name, self._lease, self._stopping)
             (heart := threading.Thread(target=heartbeats.keep_beating, args=beating, daemon=True)).start()
-            turns = stack.enter_context(closing(Turns(self._address, self.name, self._take_turn)))
+            turns = stack.enter_context(closing(TurnQueue(self._address, self.name, self._take_turn)))
             stack.callback(self._leave, heart)
             self._say(f"{self.name} serves {self._address.shown}")
             while not self._serve(turns, until_idle):
                 time.sleep(_RECONNECT_SECONDS)
 
-    def _serve(self, turns: "Turns", until_idle: bool) -> bool:
+    def _serve(self, turns: "TurnQueue", until_idle: bool) -> bool:
         """False if the database went away."""
         connected = False
         try:
@@ -94,7 +94,7 @@ class Worker:
                 self._say(f"Waiting for the database. {error}")
             return False
 
-    def _sweep(self, roster: Roster, turns: "Turns") -> None:
+    def _sweep(self, roster: Roster, turns: "TurnQueue") -> None:
         for each in roster.abandoned():
             if roster.hand_back(each.key, each.holder, f"{each.worker} fell silent. It may have run out of memory."):
                 self._say(f"{each.name}: taken from {each.worker}, which fell silent")
@@ -129,7 +129,7 @@ class Worker:
                 roster.hand_back(each.key, each.holder)
             if self._at_a_turn.acquire(timeout=_WIND_DOWN_SECONDS):
                 self._at_a_turn.release()
-            heartbeats.sign_off(database, self.name)
+            heartbeats.remove_worker(database, self.name)
 
     def _take_turn(self, key: str) -> None:
         holder, turn = f"{self.name}/{secrets.token_hex(4)}", None

@@ -24,7 +24,7 @@ _WHAT: dict[Verdict, str] = {
 }
 
 
-class NothingNamed(UserError):
+class NoMatch(UserError):
     def __init__(
         self, verdict: Verdict, review: str = "sonarremedy review", report: str = "sonarremedy report", hint: str = ""
     ) -> None:
@@ -117,7 +117,7 @@ def choose(
         and _answerable(entry, fixes.get(entry.fix), verdict, by_id=bool(selection.ids))
     ]
     if not chosen:
-        raise NothingNamed(verdict, hint=unmatched(selection, counted, folder))
+        raise NoMatch(verdict, hint=unmatched(selection, counted, folder))
     return chosen
 
 

@@ -27,7 +27,7 @@ from ....tools.config.portable_settings import (
     to_approve,
 )
 from ....tools.runners.environment import Secrets
-from ....tools.store.archive import Archive, Carried, read_archive, write_archive
+from ....tools.store.archive import Archive, ArchivedRun, read_archive, write_archive
 from ....tools.store.database import Database
 from ....tools.store.store import EVERY_KIND, Store, dismissals, runs
 from ...results.summary import Counts, Summary
@@ -84,7 +84,7 @@ def export_state(place: Place, file: Path, run: str | None = None) -> Exported:
         tables = [portable(each, secrets) for each in settings]
         withheld = [text for _, texts in tables for text in texts]
         scrub = _scrubber(secrets, withheld)
-        carried = [_leaving(place, store, table) for store, (table, _) in zip(stores, tables, strict=True)]
+        carried = [_for_export(place, store, table) for store, (table, _) in zip(stores, tables, strict=True)]
         leases = carried[0].leases
         carried[0].leases = [lease for lease in leases if scrub(lease.proposal) == lease.proposal]
         archive = Archive(**dict(carried[0]), dismissals=dismissals(database), others=carried[1:])
@@ -114,10 +114,10 @@ def _chosen(place: Place, database: Database, notes: list[str]) -> list[Run]:
     return chosen + tasks
 
 
-def _leaving(place: Place, store: Store, settings: dict[str, Any]) -> Carried:
+def _for_export(place: Place, store: Store, settings: dict[str, Any]) -> ArchivedRun:
     run = store.run
     message = "" if run.kind == "recovery" or run.obstacle or run.status == "awaiting_proposals" else run.message
-    carried = Carried(
+    carried = ArchivedRun(
         run=replace(run, settings=settings, imported=None, root="", worktree="", message=message),
         entries=store.entries(),
         fixes=store.fixes(),
@@ -162,7 +162,7 @@ def import_state(place: Place, file: Path, approved: str | None = None, force: b
     """Runs no command and contacts no host. Every fix that is not landed is proven again before it counts."""
     archive = read_archive(file)
     carried = [archive, *archive.others]
-    arriving = [_arriving(place, each.run) for each in carried]
+    arriving = [_for_import(place, each.run) for each in carried]
     wanted, digests = to_approve(arriving[0].imported or {}), [approval_digest(e.run.settings) for e in carried]
     _approve(place, arriving, digests, approved)
     with closing(place.state.open()) as database, ExitStack() as locks:
@@ -213,7 +213,7 @@ def _require_replaceable(known: list[Store], force: bool) -> None:
         )
 
 
-def _arriving(place: Place, run: Run) -> Run:
+def _for_import(place: Place, run: Run) -> Run:
     checkout = place.checkout
     needed = run.bases if run.kind == "recovery" else run.bases[:1]  # A task brings its later ones along.
     if missing := [commit for commit in needed if not checkout.git.commit_of(commit)]:
@@ -232,7 +232,7 @@ def _arriving(place: Place, run: Run) -> Run:
     return run
 
 
-def _store(place: Place, store: Store, carried: Carried) -> None:
+def _store(place: Place, store: Store, carried: ArchivedRun) -> None:
     store.save_run()
     store.save_entries(carried.entries)
     store.save_fixes(carried.fixes)

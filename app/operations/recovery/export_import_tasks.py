@@ -10,7 +10,7 @@ from ....core.tasks.bug import Bug
 from ....core.tasks.execution import ENDED, Chain, keeping_ref
 from ....tools.git.command import Git, GitError
 from ....tools.git.workspace import Workspace
-from ....tools.store.archive import Carried
+from ....tools.store.archive import ArchivedRun
 from ....tools.store.store import Store
 from ..common.place import Place
 from .runs import worktree_of
@@ -19,13 +19,13 @@ _PROVEN_AND_UNDELIVERED = ("tester", "validator", "security", "sign_off", "deliv
 _ONLY_ITS_COMMITS = "Its uncommitted work stayed in the clone that exported it."
 
 
-def add_task(place: Place, store: Store, carried: Carried) -> None:
+def add_task(place: Place, store: Store, carried: ArchivedRun) -> None:
     """With its commits, and without its prompts, its replies and what it observed on this machine."""
     task = replace(store.task(Bug if store.run.kind == "bugfix" else Chain), talk=None, baseline=[], baseline_key="")
     if isinstance(task, Bug):
         carried.bug, tips = task, [task.tip]
     else:
-        carried.chain = task = _leaving(task)
+        carried.chain = task = _for_export(task)
         if task.mode == "local":
             carried.run.bases = carried.run.bases[:1]
         tips = [task.tip, *task.beneath, *carried.run.bases[1:]]
@@ -37,7 +37,7 @@ def add_task(place: Place, store: Store, carried: Carried) -> None:
         carried.commits = git.run("pack-objects", "--quiet", "--revs", "--thin", "--stdout", feed=wanted.encode())
 
 
-def _leaving(chain: Chain) -> Chain:
+def _for_export(chain: Chain) -> Chain:
     """An agent's settings can name programs and hold secrets. Local mode's commits hold the user's own loose files."""
     executions = [replace(each, prompt="", agent_config={}, session_id=None) for each in chain.executions]
     chain = replace(chain, executions=executions, workspace="", start="", candidate="")
@@ -54,7 +54,7 @@ def has_loose_work(store: Store) -> bool:
     return bool(folder and (workspace := Workspace(Path(folder))).owner and workspace.git.changes())
 
 
-def unpack_commits(git: Git, carried: Carried) -> None:
+def unpack_commits(git: Git, carried: ArchivedRun) -> None:
     run, task = carried.run, carried.task
     try:
         if carried.commits:
@@ -65,7 +65,7 @@ def unpack_commits(git: Git, carried: Carried) -> None:
         raise UserError(f"The archive lacks commits of run {run.id}. Export it from the clone that made them.")
 
 
-def receive_task(place: Place, store: Store, carried: Carried) -> None:
+def receive_task(place: Place, store: Store, carried: ArchivedRun) -> None:
     """Nothing is pushed or landed on the word of the other machine's checks."""
     run, bug, chain = store.run, carried.bug, carried.chain
     moving = run.status in ("running", "awaiting_proposals") or run.obstacle
@@ -93,7 +93,7 @@ def _settle(place: Place, run: Run, chain: Chain) -> None:
         run.move_to("impossible", last.error)
 
 
-def restore_refs(git: Git, store: Store, carried: Carried) -> None:
+def restore_refs(git: Git, store: Store, carried: ArchivedRun) -> None:
     """A branch that is here already stays as it is."""
     run, tip = store.run, carried.task.tip if carried.task else ""
     if not (tip and git.commit_of(tip)):

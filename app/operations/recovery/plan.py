@@ -27,7 +27,7 @@ from ...results.summary import Counts, GateCondition, Summary
 from ..common.observer import Observer
 from ..common.place import Place
 from .engine import session_of
-from .recover import Request, remarks, run_for, settings_for
+from .recover import Request, checkout_notes, run_for, settings_for
 
 
 class RuleCount(BaseModel):
@@ -69,7 +69,7 @@ def plan(place: Place, request: Request, observer: Observer) -> Plan:
         run = run_for(place, database, request, settings)
         resumed = bool(run.scanned_base)
         with reading(place, Store(database, run), settings, observer) as session:
-            for text in remarks(place, run):
+            for text in checkout_notes(place, run):
                 session.note(text)
             asyncio.run(read_in(session))
             return _plan_of(session, resumed)

@@ -83,7 +83,7 @@ def advance_or_forget(place: Place, store: Store, observer: Observer, unchanged:
             if session.settings.retry_failed:
                 reopen_failures(session)
                 run.settings["retry_failed"] = False  # Carrying the run on must not pay a third time.
-            for text in remarks(place, store.run):
+            for text in checkout_notes(place, store.run):
                 session.note(text)
             advance(session, may_spend=True, unchanged=unchanged)
     except UserError:
@@ -144,7 +144,7 @@ def source_changed(run: Run, settings: Settings) -> bool:
     return not same and source_key(settings) != run.source_key
 
 
-def remarks(place: Place, run: Run) -> list[str]:
+def checkout_notes(place: Place, run: Run) -> list[str]:
     """What a person might assume about the code that the run sees, and is not so."""
     said: list[str] = []
     state = place.state.path

@@ -50,7 +50,7 @@ class Inbox(BaseModel):
     """Those that also have parked fixes."""
 
 
-class Opened(BaseModel):
+class InboxItemDetail(BaseModel):
     fix: FixDetail | None = None
     finding: FindingDetail | None = None
     bug: BugQuestion | None = None
@@ -58,7 +58,7 @@ class Opened(BaseModel):
     """What each rule asks for."""
 
 
-class Left(BaseModel):
+class QueuedAnswer(BaseModel):
     key: str
     undo_seconds: int = UNDO_SECONDS
 
@@ -106,9 +106,9 @@ def _waiting(store: Store) -> list[Entry]:
     ]
 
 
-def open_item(place: Place, run: str, name: str) -> Opened:
+def open_item(place: Place, run: str, name: str) -> InboxItemDetail:
     if asked := next((each for each in open_questions(place) if (each.run, each.id) == (run, name)), None):
-        return Opened(bug=asked)
+        return InboxItemDetail(bug=asked)
     with place.store(run, FOLLOWED) as store, store.database.transaction(writing=False):
         fixes = [fix for fix in store.by_id(Fix, [name]) if fix.state == "parked"]
         entries = store.by_id(Entry, fixes[0].findings if fixes else [name])
@@ -119,15 +119,15 @@ def open_item(place: Place, run: str, name: str) -> Opened:
             e.finding.rule: one_line(skills.rule(e.finding).guidance or e.finding.explanation, 600) for e in entries
         }
         if fixes:
-            return Opened(fix=fix_detail(store, fixes[0]), guidance=guidance)
-        return Opened(finding=FindingDetail.of(entries[0], {}), guidance=guidance)
+            return InboxItemDetail(fix=fix_detail(store, fixes[0]), guidance=guidance)
+        return InboxItemDetail(finding=FindingDetail.of(entries[0], {}), guidance=guidance)
 
 
-def leave(place: Place, run: str, verdict: Verdict, ids: Sequence[str], reason: str) -> Left:
+def leave(place: Place, run: str, verdict: Verdict, ids: Sequence[str], reason: str) -> QueuedAnswer:
     """A fix's id stands for its content, so one that has been redone since it was shown is refused."""
     due, reason = time.time() + UNDO_SECONDS, reason.encode(errors="replace").decode()
     if asked := next((each for each in open_questions(place) if (each.run, [each.id]) == (run, list(ids))), None):
-        return Left(key=leave_bug_answer(place, asked, verdict, reason, due))
+        return QueuedAnswer(key=leave_bug_answer(place, asked, verdict, reason, due))
     with place.store(run, FOLLOWED) as store, store.database.transaction():
         waiting = _waiting(store)
         wanted, holders = set(ids), {entry.fix or entry.id for entry in waiting}
@@ -140,7 +140,7 @@ def leave(place: Place, run: str, verdict: Verdict, ids: Sequence[str], reason: 
         if verdict != "dismiss" and any(not entry.fix and (verdict == "approve" or entry.aside) for entry in chosen):
             raise UsageError("That has no fix to approve or reject. Dismiss it, or fix it by hand.")
         about = ((), tuple(entry.id for entry in chosen)) if verdict == "dismiss" else (fixes, loose)
-        return Left(key=store.add_answer(Answer(verdict, *about, reason, due)))
+        return QueuedAnswer(key=store.add_answer(Answer(verdict, *about, reason, due)))
 
 
 def take_back(place: Place, run: str, key: str) -> None:

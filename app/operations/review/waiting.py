@@ -22,7 +22,7 @@ class Waiting(BaseModel):
     bugs: list[BugQuestion] = []
 
 
-def inbox(place: Place, run: str | None = None) -> Waiting:
+def review_list(place: Place, run: str | None = None) -> Waiting:
     """A recovery's, with the questions of every bug fix. A named run has only its own."""
     bugs = [each for each in open_questions(place) if run in (None, each.run)]
     if (bug := bug_meant(place, run)) and (run or not place.latest()):

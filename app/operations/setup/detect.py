@@ -43,7 +43,7 @@ def own_checks_file(place: Place) -> Path:
     return StateFolder(place.checkout).path / checks_file.FILE_NAME
 
 
-def drafted(place: Place, settings: Settings | None = None) -> ChecksDraft:
+def draft_checks(place: Place, settings: Settings | None = None) -> ChecksDraft:
     """It leaves out what the settings already give."""
     checkout, given = place.checkout, settings or Settings()
     with closing(Revision(checkout.git, checkout.head())) as revision:
@@ -77,7 +77,7 @@ def missing_programs(settings: Mapping[str, Any], project: Path) -> list[str]:
 
 def detect_checks(place: Place, execute: bool = False, output: Path | None = None, force: bool = False) -> Detected:
     """With `execute` or an `output`, the draft is saved. That approves nothing."""
-    draft, file, saving = drafted(place), output or own_checks_file(place), execute or bool(output)
+    draft, file, saving = draft_checks(place), output or own_checks_file(place), execute or bool(output)
     if not draft.parts:
         raise UserError(" ".join([_NOTHING, *draft.judge[:3], "Give `recover` your test command with --check."]))
     content = checks_file.draft(draft.settings, draft.judge)
@@ -111,7 +111,7 @@ def as_flags(settings: Mapping[str, Any]) -> list[str]:
 def no_checks_advice(place: Place, settings: Settings) -> str:
     if (file := own_checks_file(place)).is_file():
         return f"Add {command_line(['--checks', str(file)])}, or --check with your test command."
-    if not (draft := drafted(place, settings)).parts:
+    if not (draft := draft_checks(place, settings)).parts:
         return 'Add one, as in --check "pytest -q".'
     flags = command_line(as_flags(draft.settings))
     return f"`{place.command('detect-checks')}` drafts them. If they are right, add {flags}"

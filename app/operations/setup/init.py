@@ -51,7 +51,7 @@ class TrackerSetUp(BaseModel):
     files: list[WrittenFile]
 
 
-class Pushable(BaseModel):
+class PrePushResult(BaseModel):
     passed: list[str]
 
 
@@ -124,7 +124,7 @@ def _program_notes() -> list[str]:
     return [f"The program {PROGRAM} was not found. Install SonarRemedy again."]
 
 
-def pre_push(place: Place, observer: Observer) -> Pushable:
+def pre_push(place: Place, observer: Observer) -> PrePushResult:
     """Runs the declared commands on the checkout as it is. The first that fails stops the push."""
     gate, root, environment = PushGate(place.checkout), place.checkout.root, inherited()
     commands = gate.commands()
@@ -137,4 +137,4 @@ def pre_push(place: Place, observer: Observer) -> Pushable:
         if finished.code != 0:
             observer.say(finished.output.rstrip())
             raise UserError(f"`{command_line(words)}` {finished.ending}, so nothing is pushed. Fix that first.")
-    return Pushable(passed=list(map(command_line, commands)))
+    return PrePushResult(passed=list(map(command_line, commands)))

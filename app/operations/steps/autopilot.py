@@ -13,7 +13,7 @@ from ..common.place import Place
 from ..recovery.recover import Request
 from ..setup.init import record_file
 from ..status.summary import status
-from .common import Stepped
+from .common import StepResult
 from .configure import configure
 from .jobs import integrate, run_jobs
 from .slice import slice_findings
@@ -22,7 +22,7 @@ Phase = Literal["setup", "slice", "run", "configure", "integrate", "status"]
 _BINDING = {"checks", *REPLACED_BY_A_FILE}
 
 
-class AutopilotResult(Stepped):
+class AutopilotResult(StepResult):
     phase: Phase
     """Where it stopped. In a plan, where it would start."""
     phases: tuple[Phase, ...] = get_args(Phase)
@@ -42,18 +42,18 @@ def autopilot(
     set_up = record_file(place).is_file()
     if not execute:
         phase: Phase = "setup" if not set_up else "slice" if slicing else "run"
-        return _grounded(place, request, "planned", phase, "Nothing was changed. Add --execute to start.", None)
+        return _stopped_result(place, request, "planned", phase, "Nothing was changed. Add --execute to start.", None)
     if not set_up:
         message = "This checkout is not set up for an editor's assistant. Nothing of `init` needs to be committed."
-        return _grounded(place, request, "blocked", "setup", message, _init(place))
+        return _stopped_result(place, request, "blocked", "setup", message, _init(place))
     if slicing:
         request = replace(request, run=slice_findings(place, request, observer).run)
     elif given:
         configure(place, request, observer, execute)
-    return _fly(place, request.run, observer, integrating, limit)
+    return _take_steps(place, request.run, observer, integrating, limit)
 
 
-def _grounded(
+def _stopped_result(
     place: Place, request: Request, state: Status, phase: Phase, message: str, step: str | None
 ) -> AutopilotResult:
     known = status(place, request.run) if place.latest(request.run) else None
@@ -68,23 +68,25 @@ def _init(place: Place) -> str:
     return replace(place, flags=()).command("init", "--dir", str(place.checkout.project))
 
 
-def _fly(place: Place, run: str | None, observer: Observer, integrating: bool, limit: int | None) -> AutopilotResult:
+def _take_steps(
+    place: Place, run: str | None, observer: Observer, integrating: bool, limit: int | None
+) -> AutopilotResult:
     result = run_jobs(place, observer, execute=True, limit=limit, run=run)
     again = place.command("autopilot", *(("--run", run) if run and run != status(place).run else ()), "--execute")
     if integrating:
         proven = integrate(place, observer, execute=True, run=run)
         result = proven.model_copy(update={"receipts": result.receipts})
         if not proven.executed:
-            return _flight(result, "configure")
+            return _with_phase(result, "configure")
         if result.status != "awaiting_proposals":
-            return _flight(result, "status" if result.status != "blocked" or result.parked else "integrate")
+            return _with_phase(result, "status" if result.status != "blocked" or result.parked else "integrate")
     if result.status != "awaiting_proposals":
-        return _flight(result, "status")
+        return _with_phase(result, "status")
     if result.jobs:
-        return _flight(result, "run", {"next": f"{again} --integrate" if integrating else again})
+        return _with_phase(result, "run", {"next": f"{again} --integrate" if integrating else again})
     stuck = result.expired and not result.proposed
-    return _flight(result, "run") if stuck else _flight(result, "integrate", {"next": f"{again} --integrate"})
+    return _with_phase(result, "run") if stuck else _with_phase(result, "integrate", {"next": f"{again} --integrate"})
 
 
-def _flight(result: Stepped, phase: Phase, changes: Mapping[str, Any] | None = None) -> AutopilotResult:
+def _with_phase(result: StepResult, phase: Phase, changes: Mapping[str, Any] | None = None) -> AutopilotResult:
     return AutopilotResult(**{**dict(result), **(changes or {})}, phase=phase)

@@ -17,7 +17,7 @@ from ..recovery.engine import session_of
 from ..status.summary import summarise
 
 
-class Stepped(Summary):
+class StepResult(Summary):
     executed: bool
     receipts: tuple[Receipt, ...] = ()
     """What became of each proposal that the step read."""
@@ -25,13 +25,13 @@ class Stepped(Summary):
     """The jobs or findings that the step acted on, or would."""
 
 
-def stepped(place: Place, store: Store, **more: Any) -> Stepped:
-    return Stepped(**dict(summarise(place, store)), executed=True, **more)
+def stepped(place: Place, store: Store, **more: Any) -> StepResult:
+    return StepResult(**dict(summarise(place, store)), executed=True, **more)
 
 
-def only_planned(place: Place, store: Store, what: str, **more: Any) -> Stepped:
+def only_planned(place: Place, store: Store, what: str, **more: Any) -> StepResult:
     summary = dict(summarise(place, store)) | {"status": "planned", "next": None}
-    return Stepped(**summary | {"message": f"{what} Nothing was changed; add --execute."}, executed=False, **more)
+    return StepResult(**summary | {"message": f"{what} Nothing was changed; add --execute."}, executed=False, **more)
 
 
 def drive_by_steps(run: Run) -> Steps:

@@ -16,7 +16,7 @@ from ..common.observer import Observer
 from ..common.place import Place
 from ..recovery.answers import Selection, unmatched
 from ..recovery.engine import advance, carry_out
-from .common import Stepped, drive_by_steps, only_planned, stepped, stepping
+from .common import StepResult, drive_by_steps, only_planned, stepped, stepping
 
 JOBS_AT_ONCE = 8
 
@@ -29,7 +29,7 @@ def run_jobs(
     limit: int | None = None,
     lease_seconds: int | None = None,
     run: str | None = None,
-) -> Stepped:
+) -> StepResult:
     """Records the proposals that have come, and leases jobs. `resume` leases none for a file that had none out."""
     with stepping(place, run, observer, execute, by_steps=True) as session:
         steps, leases = drive_by_steps(session.run), session.store.leases()
@@ -54,7 +54,7 @@ def run_jobs(
 
 def integrate(
     place: Place, observer: Observer, execute: bool, jobs: Sequence[str] = (), run: str | None = None
-) -> Stepped:
+) -> StepResult:
     """Proves the proposals, or those of some jobs, and the analyzer's own fixes."""
     with stepping(place, run, observer, execute, by_steps=True) as session:
         store, leases = session.store, _leases_named(session, jobs)
@@ -77,7 +77,7 @@ def integrate(
         return stepped(place, store, affected=ready)
 
 
-def unconfigured(place: Place, session: Session) -> Stepped:
+def unconfigured(place: Place, session: Session) -> StepResult:
     result = stepped(place, session.store)
     result.status, result.executed = "blocked", False
     result.message = "No checks are bound, so nothing can be proven. `detect-checks` drafts a file for `configure`."
@@ -87,7 +87,7 @@ def unconfigured(place: Place, session: Session) -> Stepped:
 
 def defer(
     place: Place, selection: Selection, reason: str, observer: Observer, execute: bool, run: str | None = None
-) -> Stepped:
+) -> StepResult:
     """The ids are of jobs or findings. `reject --retry` takes a deferred finding up again."""
     if selection == Selection():
         raise UsageError("Say what to defer: --job with an id from `sonarremedy schedule`, --rule, --path or --all.")
@@ -124,7 +124,7 @@ def reconcile(
     jobs: Sequence[str] = (),
     retry: bool = False,
     run: str | None = None,
-) -> Stepped:
+) -> StepResult:
     """Ends expired leases. Their findings are deferred, or with `retry` left for the next `run`."""
     with stepping(place, run, observer, execute) as session:
         expired = [lease for lease in _leases_named(session, jobs) if lease.expired(time.time())]

@@ -21,9 +21,9 @@ from ..common.step_files import QUEUES
 from ..recovery.discard import discard
 from ..recovery.engine import session_of
 from ..recovery.plan import Plan, plan, read_in
-from ..recovery.recover import Request, index_state, remarks, settings_for
+from ..recovery.recover import Request, checkout_notes, index_state, settings_for
 from ..recovery.runs import open_run
-from .common import Stepped, drive_by_steps, stepped
+from .common import StepResult, drive_by_steps, stepped
 from .fetch import CHUNK_SIZE, Exports, fetch
 
 
@@ -57,7 +57,7 @@ def plan_slice(place: Place, request: Request, observer: Observer) -> Plan:
     return planned
 
 
-def slice_findings(place: Place, request: Request, observer: Observer) -> Stepped:
+def slice_findings(place: Place, request: Request, observer: Observer) -> StepResult:
     """The same findings carry their open run on, with the checks that are bound to it."""
     place.checkout.head()
     settings = settings_for(place, request, remember=True)
@@ -69,7 +69,7 @@ def slice_findings(place: Place, request: Request, observer: Observer) -> Steppe
         drive_by_steps(store.run)
         try:
             with session_of(place, store, observer) as session:
-                for text in remarks(place, store.run):
+                for text in checkout_notes(place, store.run):
                     session.note(text)
                 asyncio.run(read_in(session))
                 take_stock(session)

@@ -19,7 +19,7 @@ def listing(tracker: Tracker, query: Query, whole: bool = True) -> Row:
     return {f"{query.kind}s": rows, "total": sum(tracker.counts(query).values())}
 
 
-def standing(tracker: Tracker) -> Row:
+def tracker_status(tracker: Tracker) -> Row:
     issues, specs = tracker.counts(Query("issue")), tracker.counts(Query("spec"))
     return {"specs": sum(specs.values()), "issues": issues, "ready": len(tracker.ready_briefs())}
 

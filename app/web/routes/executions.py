@@ -29,7 +29,7 @@ _FROM_A_PAGE = {
 """The other settings start programs or reach beyond the worktree, so they belong in `config.local.json`."""
 
 
-class Wish(BaseModel, extra="forbid"):
+class AgentRequest(BaseModel, extra="forbid"):
     agent_type: Literal["sonarremedy"] | Coder | None = None
     agent_config: dict[str, Any] = {}
     prompt: Annotated[str, Field(max_length=20_000)] = ""
@@ -42,7 +42,7 @@ class Wish(BaseModel, extra="forbid"):
         return [f"--{name}={value}" for name, value in (named | {"template": self.template}).items() if value]
 
 
-class StartRequest(Wish, extra="forbid"):
+class StartRequest(AgentRequest, extra="forbid"):
     mode: Literal["worktree", "local"] = "worktree"
 
 
@@ -68,24 +68,24 @@ def _new(site: Site, command: str, words: list[str]) -> views.ExecutionView:
     return made
 
 
-def _start_words(site: Site, wish: StartRequest) -> list[str]:
-    own = [*wish.words(), f"--prompt={wish.prompt}", *["--local"] * (wish.mode == "local")]
+def _start_words(site: Site, request: StartRequest) -> list[str]:
+    own = [*request.words(), f"--prompt={request.prompt}", *["--local"] * (request.mode == "local")]
     return [*site.words(site.settings()[1], ("Checks", "Model")), *own]
 
 
 @router.post("/issues/{id}/executions", status_code=201)
 def start(
-    site: Here, id: str, wish: Annotated[StartRequest, Body(default_factory=StartRequest)]
+    site: Here, id: str, request: Annotated[StartRequest, Body(default_factory=StartRequest)]
 ) -> views.ExecutionView:
-    return _new(site, "start", [*_start_words(site, wish), "--fresh", "--", id])
+    return _new(site, "start", [*_start_words(site, request), "--fresh", "--", id])
 
 
 @router.post("/workflows", status_code=201)
 def start_ready(
-    site: Here, wish: Annotated[StartRequest, Body(default_factory=StartRequest)], spec: str | None = None
+    site: Here, request: Annotated[StartRequest, Body(default_factory=StartRequest)], spec: str | None = None
 ) -> views.ExecutionView:
     """Gives one of its steps."""
-    return _new(site, "start", [*_start_words(site, wish), "--ready", "--fresh", *[f"--spec={spec}"] * bool(spec)])
+    return _new(site, "start", [*_start_words(site, request), "--ready", "--fresh", *[f"--spec={spec}"] * bool(spec)])
 
 
 @router.get("/executions")
@@ -105,8 +105,8 @@ def logs(site: Here, id: str) -> views.Logs:
 
 
 @router.post("/executions/{id}/follow-up", status_code=201)
-def follow_up(site: Here, id: str, wish: Wish) -> views.ExecutionView:
-    return _new(site, "follow-up", [*wish.words(), "--", views.show_execution(site.place, id).id, wish.prompt])
+def follow_up(site: Here, id: str, request: AgentRequest) -> views.ExecutionView:
+    return _new(site, "follow-up", [*request.words(), "--", views.show_execution(site.place, id).id, request.prompt])
 
 
 @router.post("/executions/{id}/resume", status_code=202)

@@ -23,28 +23,28 @@ def _fleet_of(site: Here) -> Fleet:
 TheFleet = Annotated[Fleet, Depends(_fleet_of)]
 
 
-class Named(BaseModel, extra="forbid"):
+class RepositorySelection(BaseModel, extra="forbid"):
     names: list[str] = []
     all: bool = False
 
 
 @router.get("/api/project")
-def project() -> runs.About:
-    return runs.About(name="Fleet", branch=None, tracker=False, fleet=True)
+def project() -> runs.ProjectInfo:
+    return runs.ProjectInfo(name="Fleet", branch=None, tracker=False, fleet=True)
 
 
 @router.get("/api/fleet")
-def standing(fleet: TheFleet, name: Annotated[list[str] | None, Query()] = None) -> FleetStatus:
+def get_status(fleet: TheFleet, name: Annotated[list[str] | None, Query()] = None) -> FleetStatus:
     return fleet_status(fleet.address, name or ())
 
 
 @router.post("/api/fleet/cancel")
-def cancel(fleet: TheFleet, named: Named) -> cancel_retry.Steered:
+def cancel(fleet: TheFleet, named: RepositorySelection) -> cancel_retry.StateChange:
     return cancel_retry.cancel(fleet.address, named.names, named.all)
 
 
 @router.post("/api/fleet/retry")
-def retry(fleet: TheFleet, named: Named) -> cancel_retry.Steered:
+def retry(fleet: TheFleet, named: RepositorySelection) -> cancel_retry.StateChange:
     return cancel_retry.retry(fleet.address, named.names, named.all)
 
 

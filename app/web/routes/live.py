@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, WebSocket, WebSocketDisconnect
 from fastapi.responses import StreamingResponse
 
 from ....core.tasks.execution import ENDED
-from ...operations.common.change_detection import Stirring
+from ...operations.common.change_detection import ChangeDetector
 from ...operations.dashboard.overview import list_runs
 from ...operations.executions import views
 from ..site import Here
@@ -22,9 +22,9 @@ _SECONDS = 0.4
 async def changes(socket: WebSocket, site: Here) -> None:
     """Sends {"type": "changed", "topics": ["runs", "tracker"]}, and answers anything with a pong."""
     await socket.accept()
-    with closing(Stirring(site.place)) as stirring, suppress(WebSocketDisconnect):
+    with closing(ChangeDetector(site.place)) as detector, suppress(WebSocketDisconnect):
         while True:
-            if topics := stirring.topics():
+            if topics := detector.topics():
                 await socket.send_json({"type": "changed", "topics": topics})
             with suppress(TimeoutError):
                 if (await asyncio.wait_for(socket.receive(), _SECONDS))["type"] == "websocket.disconnect":

@@ -12,7 +12,7 @@ from ..site import Here
 router = APIRouter(prefix="/api", tags=["review"])
 
 
-class Given(BaseModel, extra="forbid"):
+class AnswerRequest(BaseModel, extra="forbid"):
     verdict: Verdict
     ids: Annotated[list[str], Field(min_length=1)]
     """Exactly those that were shown. There is no answer by a rule's name, which would cover later fixes too."""
@@ -34,12 +34,12 @@ def count(site: Here) -> dict[str, int]:
 
 
 @router.get("/runs/{run}/review/{item}")
-def open_item(site: Here, run: str, item: str) -> inbox.Opened:
+def open_item(site: Here, run: str, item: str) -> inbox.InboxItemDetail:
     return inbox.open_item(site.place, run, item)
 
 
 @router.post("/runs/{run}/answers", status_code=201)
-def answer(site: Here, run: str, given: Given) -> inbox.Left:
+def answer(site: Here, run: str, given: AnswerRequest) -> inbox.QueuedAnswer:
     return inbox.leave(site.place, run, given.verdict, given.ids, given.reason)
 
 

@@ -26,7 +26,7 @@ Limit = Annotated[int, Query(ge=1, le=10_000)]
 _Names = Annotated[list[Annotated[str, Field(max_length=500)]], Field(max_length=100)]
 
 
-class About(BaseModel):
+class ProjectInfo(BaseModel):
     name: str
     branch: str | None
     tracker: bool
@@ -62,9 +62,9 @@ class Started(BaseModel):
 
 
 @router.get("/project")
-def project(site: Here) -> About:
+def project(site: Here) -> ProjectInfo:
     checkout = site.place.checkout
-    return About(
+    return ProjectInfo(
         name=checkout.project.name, branch=checkout.branch(), tracker=bool(TrackerFolder.near(checkout.project))
     )
 

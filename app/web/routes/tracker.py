@@ -8,14 +8,14 @@ from fastapi.responses import JSONResponse
 from pydantic import AliasChoices, BaseModel, Field
 
 from ....core.tracker.rows import FeedbackType, IssueStatus, Kind, Relation, Row, line_of
-from ....tools.tracker import reading
+from ....tools.tracker import access, reading
 from ...operations.tracker import items
 from ...operations.tracker.maintenance import init_tracker
 from ..site import Here, Site
 from .runs import Limit, Offset
 
 
-class _AsStored(JSONResponse):
+class _RowResponse(JSONResponse):
     def render(self, content: Any) -> bytes:
         return line_of(content)
 
@@ -39,13 +39,13 @@ class Fields(BaseModel, extra="forbid"):
         return self.model_dump(exclude_unset=True, exclude={"updated_at"})
 
 
-class Link(BaseModel):
+class LinkRequest(BaseModel):
     from_id: str
     to_id: str
     type: Relation = Field("references", validation_alias=AliasChoices("type", "relationship_type"))
 
 
-class Said(BaseModel, extra="forbid"):
+class FeedbackRequest(BaseModel, extra="forbid"):
     to_id: str
     from_id: str | None = Field(None, validation_alias=AliasChoices("from_id", "issue_id"))
     content: str
@@ -59,7 +59,7 @@ class DismissRequest(BaseModel, extra="forbid"):
 
 
 def _tracker(site: Site) -> AbstractContextManager[reading.Tracker]:
-    return reading.opened(site.place.checkout.project)
+    return access.opened(site.place.checkout.project)
 
 
 @router.post("/tracker", status_code=201)
@@ -70,7 +70,7 @@ def set_up(site: Here) -> dict[str, bool]:
 @router.get("/ready")
 def ready(site: Here, limit: Limit = 100) -> JSONResponse:
     with _tracker(site) as tracker:
-        return _AsStored({"issues": tracker.ready_briefs(limit)})
+        return _RowResponse({"issues": tracker.ready_briefs(limit)})
 
 
 def _add_routes(kind: Kind) -> None:
@@ -89,19 +89,19 @@ def _add_routes(kind: Kind) -> None:
     ) -> JSONResponse:
         query = reading.Query(kind, status, priority, assignee, parent, tag or (), archived, search, limit, offset)
         with _tracker(site) as tracker:
-            return _AsStored(items.listing(tracker, query, whole=not brief))
+            return _RowResponse(items.listing(tracker, query, whole=not brief))
 
     def create(site: Here, fields: Fields) -> JSONResponse:
         with _tracker(site) as tracker:
-            return _AsStored(items.create(tracker, kind, fields.given()), 201)
+            return _RowResponse(items.create(tracker, kind, fields.given()), 201)
 
     def show(site: Here, id: str) -> JSONResponse:
         with _tracker(site) as tracker:
-            return _AsStored(items.show(tracker, id, kind))
+            return _RowResponse(items.show(tracker, id, kind))
 
     def update(site: Here, id: str, fields: Fields) -> JSONResponse:
         with _tracker(site) as tracker:
-            return _AsStored(items.update(tracker, kind, [id], fields.given(), seen=fields.updated_at)[0])
+            return _RowResponse(items.update(tracker, kind, [id], fields.given(), seen=fields.updated_at)[0])
 
     router.get(f"/{kind}s", name=f"list_{kind}s")(list_items)
     router.post(f"/{kind}s", name=f"create_{kind}", status_code=201)(create)
@@ -116,32 +116,32 @@ _add_routes("spec")
 @router.get("/relationships")
 def relationships(site: Here, id: str | None = None) -> JSONResponse:
     with _tracker(site) as tracker:
-        return _AsStored({"relationships": tracker.relationships(id)})
+        return _RowResponse({"relationships": tracker.relationships(id)})
 
 
 @router.post("/relationships", status_code=201)
-def link(site: Here, link: Link) -> JSONResponse:
+def link(site: Here, link: LinkRequest) -> JSONResponse:
     with _tracker(site) as tracker:
-        return _AsStored(items.link(tracker, link.from_id, link.to_id, link.type), 201)
+        return _RowResponse(items.link(tracker, link.from_id, link.to_id, link.type), 201)
 
 
 @router.delete("/relationships")
-def unlink(site: Here, link: Link) -> JSONResponse:
+def unlink(site: Here, link: LinkRequest) -> JSONResponse:
     with _tracker(site) as tracker:
-        return _AsStored(items.link(tracker, link.from_id, link.to_id, link.type, remove=True))
+        return _RowResponse(items.link(tracker, link.from_id, link.to_id, link.type, remove=True))
 
 
 @router.get("/feedback")
 def list_feedback(site: Here, to_id: str | None = None, dismissed: bool = False) -> JSONResponse:
     with _tracker(site) as tracker:
-        return _AsStored(items.list_feedback(tracker, to_id, dismissed))
+        return _RowResponse(items.list_feedback(tracker, to_id, dismissed))
 
 
 @router.post("/feedback", status_code=201)
-def give_feedback(site: Here, said: Said) -> JSONResponse:
+def give_feedback(site: Here, said: FeedbackRequest) -> JSONResponse:
     with _tracker(site) as tracker:
         place = (said.line, said.text)
-        return _AsStored(
+        return _RowResponse(
             items.give_feedback(tracker, said.to_id, said.from_id, said.content, said.feedback_type, place), 201
         )
 
@@ -149,4 +149,4 @@ def give_feedback(site: Here, said: Said) -> JSONResponse:
 @router.put("/feedback/{id}")
 def dismiss_feedback(site: Here, id: str, dismissal: DismissRequest) -> JSONResponse:
     with _tracker(site) as tracker:
-        return _AsStored(items.dismiss_feedback(tracker, id, dismissal.dismissed))
+        return _RowResponse(items.dismiss_feedback(tracker, id, dismissal.dismissed))

@@ -10,8 +10,8 @@ from email.utils import formatdate
 import pytest
 
 from sonarremedy.core.errors import UsageError, UserError
-from sonarremedy.tools.sonar.client import Address, Sonar, Target
 from sonarremedy.tools.http.retries import TRIES
+from sonarremedy.tools.sonar.client import Address, Sonar, Target
 from support.sonar_server import TOKEN, StandIn
 
 SHOP = Target("shop")

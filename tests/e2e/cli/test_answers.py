@@ -5,7 +5,7 @@ import pytest
 from sonarremedy.app.cli import review, show
 from sonarremedy.app.mcp.review import fixes_to_approve
 from sonarremedy.app.operations.common.place import Place
-from sonarremedy.app.operations.recovery.answers import NothingNamed
+from sonarremedy.app.operations.recovery.answers import NoMatch
 from support.project import CHECK
 from support.sample_code import ONE_RISKY_FIX
 
@@ -23,7 +23,7 @@ def parked(project):
 
 def test_a_blank_rule_names_nothing(project, parked):
     assert "Nothing that you named" in project.cli("approve", "--all", "--rule", "").error
-    with pytest.raises(NothingNamed):
+    with pytest.raises(NoMatch):
         fixes_to_approve(Place.find(project.root), {"all": True, "rule": [""]})
 
 

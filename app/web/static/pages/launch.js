@@ -28,7 +28,7 @@ async function agentFields(chosen = "sonarremedy") {
   return [field("Agent", choice), own];
 }
 
-function wishOf(values) {
+function requestOf(values) {
   const given = Object.entries(SETTINGS[values.agent_type] ?? {}).filter(([key]) => values[key]);
   const agent_config = Object.fromEntries(given.map(([key, kind]) => [key, READERS[kind](values[key])]));
   return { agent_type: values.agent_type, agent_config, prompt: values.prompt };
@@ -40,8 +40,8 @@ export async function startExecution({ issue, spec } = {}) {
   const names = ["issue", ...Object.keys(templates).filter((name) => !["issue", "follow-up"].includes(name))];
   const form = [about, agent, field("More for the agent", area("prompt")), names.length > 1 && field("Template", select("template", names)), tick("Work in my checkout, with no worktree", "local")];
   async function submit(values) {
-    const wish = { ...wishOf(values), template: values.template, mode: values.local ? "local" : "worktree" };
-    const made = await post(issue ? path`/issues/${issue}/executions` : path`/workflows?spec=${spec ?? ""}`, wish);
+    const request = { ...requestOf(values), template: values.template, mode: values.local ? "local" : "worktree" };
+    const made = await post(issue ? path`/issues/${issue}/executions` : path`/workflows?spec=${spec ?? ""}`, request);
     location.hash = issue ? `/executions/${made.id}` : "/executions";
   }
   dialog(issue ? `Work on ${issue}` : `Run what is ready${spec ? ` of ${spec}` : ""}`, form, { verb: "Start", submit });
@@ -50,5 +50,5 @@ export async function startExecution({ issue, spec } = {}) {
 export async function followUp(chain, then) {
   const last = chain.findLast((each) => each.agent_type !== "person");
   const form = [field("What next?", area("prompt", { required: true })), await agentFields(last.agent_type)];
-  dialog("Follow up", form, { verb: "Start", submit: (values) => post(path`/executions/${last.id}/follow-up`, wishOf(values)).then(then) });
+  dialog("Follow up", form, { verb: "Start", submit: (values) => post(path`/executions/${last.id}/follow-up`, requestOf(values)).then(then) });
 }

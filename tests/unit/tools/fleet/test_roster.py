@@ -64,8 +64,8 @@ def test_a_worker_that_lost_its_turn_can_write_nothing(rosters):
     key = turn_at(stalled, "cart")
     store = Store(stalled.database, Run(f"{key}0001", 0, "", "", None, ["base"], "", {}))
     heartbeats.beat(other.database, "worker-a", 60)
-    assert (other.abandoned(), heartbeats.living(other.database)) == ([], ["worker-a"])
-    heartbeats.strike_off(other.database, "worker-a")
+    assert (other.abandoned(), heartbeats.live_workers(other.database)) == ([], ["worker-a"])
+    heartbeats.evict_worker(other.database, "worker-a")
     [lost] = other.abandoned()
     assert other.hand_back(key, lost.holder, "it fell silent").state == "queued"
     assert other.claim(key, "worker-b/1") and not other.hand_back(key, lost.holder)

@@ -31,7 +31,7 @@ def remember_flagged(database: Database, flagged: Iterable[Flagged]) -> None:
     database.each("INSERT INTO flagged VALUES (?, ?) ON CONFLICT DO NOTHING", ((e.id, dump(e)) for e in flagged))
 
 
-def flagged(database: Database) -> list[Flagged]:
+def flagged_findings(database: Database) -> list[Flagged]:
     return load(Flagged, database.rows("SELECT data FROM flagged"))
 
 

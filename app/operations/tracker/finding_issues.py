@@ -30,7 +30,7 @@ _START, _END = "<!-- sonarremedy:findings -->", "<!-- /sonarremedy:findings -->"
 _BLOCK = re.compile(f"^{_START}$.*?^{_END}$", re.DOTALL | re.MULTILINE)
 
 
-class Filed(BaseModel):
+class FiledIssues(BaseModel):
     run: str
     created: list[str] = []
     updated: list[str] = []
@@ -38,12 +38,12 @@ class Filed(BaseModel):
     closed: list[str] = []
 
 
-def file_in_tracker(place: Place, run: str | None, by: Grouping) -> Filed:
+def file_in_tracker(place: Place, run: str | None, by: Grouping) -> FiledIssues:
     with place.store(run) as store:
         if store.run.status == "running" or not store.run.scanned_base:
             raise UserError(f"Run {store.run.id} has not come to rest, so what it leaves is not known. Let it end.")
         entries, fixes = store.snapshot()
-    settings, result = Settings.model_validate(store.run.settings), Filed(run=store.run.id)
+    settings, result = Settings.model_validate(store.run.settings), FiledIssues(run=store.run.id)
     counted = [entry for entry in entries.values() if entry.counted]
     left: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in (entry for entry in counted if entry.outcome in _LEFT):
@@ -80,7 +80,7 @@ def _tools(entries: Sequence[Entry], folder: str) -> set[str]:
     return {f"tool:{e.finding.tool.lower()}{f'@{folder}' * bool(folder)}" for e in entries if e.finding.tool}
 
 
-def _file(edit: TrackerEdit, subject: str, findings: list[FindingDetail], tags: set[str], result: Filed) -> None:
+def _file(edit: TrackerEdit, subject: str, findings: list[FindingDetail], tags: set[str], result: FiledIssues) -> None:
     lines = [
         f"- {code_span(e.place)} {code_span(f'{e.rule}: {e.message}')} ({e.outcome}: {code_span(e.reason)})"
         for e in findings[:_LISTED]

@@ -37,7 +37,7 @@ def prompts(
     from ..operations.fix_prompts import prompts as operation
     from ..operations.recovery.recover import Request
     from .show import emit, say
-    from .show_team import show_prompts
+    from .show_pull_requests import show_prompts
 
     place, request = Place.find(repo, state, project), Request(flags, approved=approve_checks_sha256, project=project)
     choice = operation.Choice(revision, since, pull_request, wait_for_scan)
@@ -72,14 +72,14 @@ def pr(
 ) -> int:
     """Turn a run into small pull requests, each proven alone. Repeat it to refresh them."""
     from ..operations.common.place import Place
-    from ..operations.delivery.pull_requests import Terms, pull_requests
+    from ..operations.delivery.pull_requests import PullOptions, pull_requests
     from ..operations.recovery.recover import Request
     from .progress import ProgressDisplay
     from .show import emit
-    from .show_team import show_pulls
+    from .show_pull_requests import show_pulls
 
     request = Request(flags, run, approved=approve_checks_sha256, project=project)
-    terms = Terms(by, max_lines, max_open, base, draft, commit_message)
+    terms = PullOptions(by, max_lines, max_open, base, draft, commit_message)
     result = pull_requests(Place.find(repo, state, project), request, terms, execute, ProgressDisplay())
     emit(result, show_pulls, as_json)
     return result.exit_code
@@ -104,7 +104,7 @@ def metrics(
     from ..operations.recovery.recover import Request
     from .progress import ProgressDisplay
     from .show import emit
-    from .show_team import show_metrics
+    from .show_pull_requests import show_metrics
 
     place, request = Place.find(repo, state, project), Request(flags, approved=approve_checks_sha256, project=project)
     emit(operation.metrics(place, request, ProgressDisplay(), since, revision), show_metrics, as_json)
