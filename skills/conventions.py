@@ -10,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from ..core.errors import UserError
+from ..core.languages import languages
 from ..core.model.finding import bare_rule
 from ..core.text.frontmatter import FRONT_MATTER
 from .skill import Words
@@ -17,16 +18,11 @@ from .skill import Words
 LARGEST_FILE = 2**20
 _BUDGET = 4000
 """Characters in one prompt."""
-_SUFFIXES = {
-    "python": "py pyi",
-    "javascript": "js jsx mjs cjs ts tsx mts cts",
-    "typescript": "ts tsx mts cts",
+# Names in headings, besides those of the languages with a package.
+_OTHER_SUFFIXES = {
     "angular": "ts html",
     "react": "js jsx ts tsx",
-    "java": "java",
     "c#": "cs",
-    "csharp": "cs",
-    "go": "go",
     "golang": "go",
     "kotlin": "kt kts",
     "php": "php",
@@ -42,6 +38,11 @@ _QUOTED = re.compile(r"`((?:[\w@/-]+[:/])?\w+(?:-\w+)+|\w+:\w+)`")
 _SUBJECTS = ("sql", "html", "css")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
+
+
+def _suffixes(name: str) -> list[str]:
+    own = [suffix[1:] for each in languages() if name in (each.name, each.dialect_of) for suffix in each.suffixes]
+    return own or _OTHER_SUFFIXES.get(name, "").split()
 
 
 class _Front(BaseModel):
@@ -65,7 +66,7 @@ class Convention:
         words = re.findall(r"[\w#+]+", title)
         # In a sentence, "go" is a verb, and "SQL" a subject in any language.
         names = [w.lower() for w in words if " " not in title or (w[0].isupper() and w.lower() not in _SUBJECTS)]
-        suffixes = frozenset(" ".join(_SUFFIXES.get(name, "") for name in names).split())
+        suffixes = frozenset(suffix for name in names for suffix in _suffixes(name))
         unnumbered = _QUOTED.findall(title) if not re.search(r"\w", _QUOTED.sub("", _RULE.sub("", title))) else []
         rules = _ids([*_RULE.findall(title), *unnumbered])
         narrower = suffixes & self.suffixes if self.suffixes else suffixes
@@ -116,7 +117,7 @@ def _read(file: Path, name: str) -> Iterator[Convention]:
     except (ValidationError, yaml.YAMLError) as error:
         raise UserError(f"The front matter of {file} cannot be read: {' '.join(str(error).split())[:200]}") from None
     named = Convention(name).narrowed(name[: -len(".md")])
-    suffixes = " ".join(_SUFFIXES.get(each.lower(), each.lower()) for each in front.languages).split()
+    suffixes = [suffix for each in front.languages for suffix in _suffixes(each.lower()) or each.lower().split()]
     whole = Convention(name, "", _ids(front.rules) or named.rules, frozenset(suffixes) or named.suffixes, front.paths)
     return _sections(whole, parts[2] if parts else text)
 

@@ -5,14 +5,11 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
-from ..core.languages.languages import language_of
+from ..core.languages import language_of, languages
 from ..core.model.finding import Finding, Kind
 from ..core.model.rule import Rule
 from .rule_ids import spellings
 from .skill import Skill, read_skill
-
-# TypeScript has guidance of its own, and all of JavaScript's rules.
-_RULES_OF = {"typescript": "javascript"}
 
 
 class Skills:
@@ -35,8 +32,9 @@ class Skills:
 
     def _look_up(self, rule_id: str, tool: str, language: str) -> Rule:
         names = spellings(rule_id, tool, language)
-        languages = (language, _RULES_OF.get(language, language))
-        built_in = [skill for name in languages for skill in _built_in() if name in skill.match.languages]
+        # A dialect has guidance of its own, and all of its base's rules.
+        family = (language, *(each.dialect_of for each in languages() if each.name == language))
+        built_in = [skill for name in dict.fromkeys(family) for skill in _built_in() if name in skill.match.languages]
         # Only Sonar uses one id in several languages. ESLint's rules mean the same in a file of any type.
         built_in += [skill for skill in _built_in() if not (skill.match.languages and names[0].startswith("sonar:"))]
         rule = _first(built_in, names) or Rule()

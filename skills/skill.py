@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from ..core.errors import UserError
+from ..core.languages import languages
 from ..core.model.finding import Kind
 from ..core.model.rule import Aspect, Rule
 from ..core.model.versions import without_format
@@ -27,7 +28,10 @@ def _as_bytes(value: object) -> object:
     return value.encode() if isinstance(value, str) else value
 
 
-LanguageName = Literal["python", "javascript", "typescript", "java", "csharp", "go"]
+if TYPE_CHECKING:
+    LanguageName = str
+else:
+    LanguageName = Literal[tuple(language.name for language in languages() if language.suffixes)]
 _Spaced = BeforeValidator(_words)
 Words = Annotated[tuple[str, ...], _Spaced]
 

@@ -3,7 +3,7 @@
 import re
 
 from ...core.guards.testing import is_test_file
-from ...core.languages.source import parse
+from ...core.languages import parse
 from ...core.proof.check_output import Trouble, build_error, unknown_names, warnings_about
 from ...core.tasks.bug import Phase
 from ...core.tasks.limits import markers_citing, new_exits, only_adds_markers

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from ...core.editing.exact import excerpt
 from ...core.editing.matching import line_of
-from ...core.languages.languages import language_of
+from ...core.languages import language_of
 from ...core.model.entry import Entry
 from ...core.model.finding import Finding, Kind
 from ...core.model.scope import names_rule, urgency

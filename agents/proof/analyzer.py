@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ...core.editing.matching import line_of, located, match, symbol_of
 from ...core.editing.splitting import words
-from ...core.languages.source import parse
+from ...core.languages import parse
 from ...core.model.entry import Entry
 from ...core.model.finding import Finding, bare_rule
 from ...core.model.fix import Fix, by_path

@@ -9,9 +9,8 @@ from pathlib import PurePosixPath
 
 from ...core.editing.exact import excerpt
 from ...core.guards.testing import is_test_file
-from ...core.languages.languages import language_of
+from ...core.languages import language_of, parse
 from ...core.languages.regions import definitions
-from ...core.languages.source import parse
 from ...core.model.proposal import Need
 from ..state.session import Session
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...core.editing.exact import excerpt
 from ...core.editing.secret_placeholders import explained
-from ...core.languages.languages import language_of
+from ...core.languages import language_of
 from ...core.model.finding import Finding
 from ...core.model.job import Job, JobFile, Snippet
 from ...core.model.lesson import rule_tag

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from ...core.editing.matching import line_of, located
 from ...core.errors import Refusal
 from ...core.guards.testing import is_test_file
-from ...core.languages.languages import language_of
+from ...core.languages import language_of
 from ...core.languages.regions import function_at, imports_region, region_for
 from ...core.model.entry import Entry
 from ...core.model.fix import short_id

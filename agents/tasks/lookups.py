@@ -6,9 +6,8 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from ...core.guards.testing import is_test_file
-from ...core.languages.languages import language_of
+from ...core.languages import language_of, parse
 from ...core.languages.regions import function_at
-from ...core.languages.source import parse
 from ...core.model.proposal import Need
 from ...core.tasks.replies import Lookup
 from ...core.tasks.traces import frames_in, names_in

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ..guards.suppressions import find_suppressions
+from ..languages import language_of
+from ..languages.plain.reading import WITH_HASH_COMMENTS
 from ..model.finding import Finding
 from ..text.line_diff import Block, changed_blocks
 
@@ -16,7 +18,6 @@ _SHORTEST_MOVED = 12
 _LONGEST_WRAP = 20
 _HASH_COMMENT = re.compile(rb"(?<=\S)\s+#(?!.*(?:TODO|FIXME)).*")
 _SLASH_COMMENT = re.compile(rb"(?<=\S)\s+/[/*](?!.*(?:TODO|FIXME)).*")
-_WITH_HASH_COMMENTS = (".py", ".pyi", ".rb", ".sh", ".yml", ".yaml", ".toml", ".tf", ".ps1", "Dockerfile")
 _WRAPPING = b"(),\\"
 _STANDS_ALONE = (b"#", b"//", b"/*", b"@", b"[", b"{/*", b"<!--")
 
@@ -39,7 +40,9 @@ def follow(path: str, before: bytes, after: bytes, lines: Sequence[int]) -> Endi
 
 
 def _code(path: str, content: bytes) -> list[bytes]:
-    comment = _HASH_COMMENT if path.endswith(_WITH_HASH_COMMENTS) else _SLASH_COMMENT
+    grammar = (language := language_of(path)) and language.grammar
+    has_hashes = grammar.line_comment == "#" if grammar else path.endswith(WITH_HASH_COMMENTS)
+    comment = _HASH_COMMENT if has_hashes else _SLASH_COMMENT
     return [b"".join(comment.sub(b"", line).split()).replace(b"'", b'"') for line in content.splitlines()]
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from ..languages.source import parse
+from ..languages import parse
 from ..model.finding import Finding, bare_rule
 from ..text.document import Document
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..guards.suppressions import PATTERNS, Pattern
+from ..guards.suppressions import PATTERNS
+from ..languages.suppressions import Pattern
 
 Category = Literal[
     "suppression", "sonar-exclusion", "coverage-exclusion", "duplication-exclusion", "technical-exception"

@@ -7,28 +7,12 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Literal
 
-from ..languages.languages import language_of
-from ..languages.source import Source, outward, parse
+from ..languages import language_of, parse
+from ..languages.plain.reading import kind_of_file
+from ..languages.source import Source, outward
 
 Ground = Literal["comment", "string", "code", "unknown"]
 
-_LANGUAGES = {
-    "kotlin": ".kt .kts",
-    "vb": ".vb",
-    "c": ".c .h",
-    "cpp": ".cc .cpp .cxx .hpp",
-    "ruby": ".rb",
-    "rust": ".rs",
-    "shell": ".sh .bash .ps1 .bat .cmd",
-    "html": ".html .htm .cshtml .razor .jsp",
-    "css": ".css .scss .less",
-    "yaml": ".yml .yaml",
-    "maven": "pom.xml",
-    "gradle": ".gradle .gradle.kts",
-    "msbuild": ".csproj .vbproj .fsproj .props .targets .ruleset .runsettings",
-    "ini": ".ini .cfg .editorconfig .globalconfig .flake8 .coveragerc pylintrc",
-}
-_ENDINGS = sorted(((end, name) for name, ends in _LANGUAGES.items() for end in ends.split()), key=lambda e: -len(e[0]))
 _HEADING = re.compile(r"^[ \t]*\[+([\w.:* -]+)\]|<artifactId>([^<]*)</artifactId>|</plugin>", re.MULTILINE)
 # `/*` is also in every glob, so only one that opens a line is taken for a comment.
 _BLOCK_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|^[ \t]*/\*[\s*].*?(?:\*/|\Z)", re.MULTILINE | re.DOTALL)
@@ -42,10 +26,8 @@ _LONGEST_LEAD = 1000
 
 
 def language_name(path: str) -> str:
-    if language := language_of(path):
-        return language.name
-    name = PurePosixPath(path.lower())
-    return next((each for end, each in _ENDINGS if name.name.endswith(end)), name.suffix[1:] or "other")
+    language = language_of(path)
+    return kind_of_file(path) or (language.name if language else PurePosixPath(path.lower()).suffix[1:] or "other")
 
 
 class ScannedFile:
@@ -98,7 +80,7 @@ class ScannedFile:
             commented = bisect_right(self._comment_edges, offset) % 2 or _LINE_COMMENT.match(self.lead(offset))
             return "comment" if commented else "unknown"
         for node in outward(self._source.root.descendant_for_byte_range(offset, offset + 1)):
-            if node.type in self._source.language.comments:
+            if node.type in self._source.grammar.comments:
                 return "comment"
             if node.is_named and _STRINGS.search(node.type):
                 return "string"

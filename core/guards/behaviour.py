@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
+from ..languages.grammar import words
+from ..languages.tokens import Stretch, Token
 from ..model.rule import Aspect
 from ..text.span import Span
 from .case import Case
 from .edit import TokenRun, quote
 from .facts import COMPARISONS, Fact, Topic, facts, negations
-from .tokens import Stretch, Token, words
 
 _ASPECT: dict[Topic, tuple[Aspect, ...]] = {
     "call": ("calls",),

@@ -1,9 +1,9 @@
 """Refuses an edit that goes far beyond its findings, or misses them."""
 
-from ..languages.source import outward
-from .case import WORD, Case
+from ..languages.source import WORD, outward
+from ..languages.tokens import Token
+from .case import Case
 from .edit import quote
-from .tokens import Token
 
 MARGIN = 5
 """Lines on either side of what the worker was shown."""
@@ -48,7 +48,7 @@ def _around_findings(case: Case) -> list[range]:
     regions = [range(old.line_at(start), old.line_at(end - 1) + 1) for start, end in case.statements]
     if source:
         holders = (node for span in case.spans for node in outward(source.node_at(span)))
-        regions += [source.lines_of(node) for node in holders if node.type in source.language.functions]
+        regions += [source.lines_of(node) for node in holders if node.type in source.grammar.functions]
     return regions
 
 

@@ -5,14 +5,13 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from ..languages.source import outward
+from ..languages.source import WORD, outward
+from ..languages.tokens import Stretch
 from ..model.rule import Aspect, Rule
 from ..text.span import Span
 from .change import FileEdit
 from .edit import edit_of
-from .tokens import Stretch
 
-WORD = re.compile(r"[\w$]+")
 _QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|(?<!\w)'([^']+)'")
 _SYMBOL = re.compile(r"[-+*/%<>=!&|?^~]+")
 _HINTS: dict[Aspect, str] = {
@@ -34,7 +33,7 @@ class Case:
     def __init__(self, change: FileEdit, granted: frozenset[Aspect] = frozenset()) -> None:
         self.change = change
         self.edit = edit_of(change.path, change.before, change.after)
-        self.old, self.new = self.edit.old, self.edit.new
+        self.old, self.new, self.language = self.edit.old, self.edit.new, self.edit.language
         self.rules = change.rules or (Rule(),)
         self.known = all(rule.explains is not None for rule in self.rules)
         """Skills say what a fix changes, for every rule."""
@@ -90,7 +89,7 @@ class Case:
         source = self.old.source
         if source is None:
             return start, end
-        blocks = source.language.blocks
+        blocks = source.grammar.blocks
         first: Node = source.node_at(Span(span.line, span.line, span.column, (span.column or 0) + 1))
         statement = next((node for node in outward(first) if node.parent and node.parent.type in blocks), None)
         return (min(start, statement.start_byte), max(end, statement.end_byte)) if statement else (start, end)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..languages.regions import function_at
-from .case import WORD, Case
+from ..languages.source import WORD
+from ..languages.tokens import Token
+from .case import Case
 from .edit import Side, quote
 from .placeholders import TODO
-from .tokens import Token
 
 # A finding about a definition's documentation sits on the definition, a few lines away.
 _NEAR = 3
@@ -100,9 +101,10 @@ def _is_flagged(case: Case, line: _Line) -> bool:
 def _went_with_its_code(case: Case, line: _Line) -> bool:
     """The comment trails, lies inside or documents flagged code that was removed whole."""
     old = case.old
+    any_comment_documents = old.source and old.source.grammar.any_comment_documents
     for start, end in case.statements:
         first, last = old.line_at(start), old.line_at(end - 1)
-        documents = line.token.text.startswith(("/**", "///")) or (case.edit.language == "go" and first < last)
+        documents = line.token.text.startswith(("/**", "///")) or (any_comment_documents and first < last)
         above = documents and not old.code_between(line.token.end, start) and first in old.ranges[line.block]
         if (first <= line.number <= last or (above and line.number < first)) and _is_gone(case, line, start, end):
             return True

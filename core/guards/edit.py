@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..languages.source import Source, outward
+from ..languages import language_of
+from ..languages.plain import PLAIN
+from ..languages.plain.reading import plain_tokens
+from ..languages.source import Source
+from ..languages.tokens import Stretch, Token, nodes_in, tree_tokens
 from ..text.line_diff import changed_blocks
 from .reparse import parse_both
-from .tokens import Stretch, Token, nodes_in, plain_tokens, tree_tokens
 
 # Past this many token pairs, ignoring very common tokens keeps difflib from going quadratic.
 _EXACT_PAIRS = 40_000
@@ -44,7 +47,7 @@ class Side:
     @cached_property
     def functions(self) -> list[Node]:
         """Those whose name is on a changed line."""
-        kinds = self.source.language.functions if self.source else ()
+        kinds = self.source.grammar.functions if self.source else ()
         names = ((node, node.child_by_field_name("name") or node) for node in self.nodes if node.type in kinds)
         return [node for node, name in names if self.line_at(name.start_byte) in self.changed]
 
@@ -90,8 +93,7 @@ class Side:
         return quote(self.line(self.line_at(offset)))
 
     def function_of(self, node: Node | None) -> Node | None:
-        functions = self.source.language.functions if self.source else ()
-        return next((holder for holder in outward(node) if holder.type in functions), None)
+        return self.source.function_of(node) if self.source else None
 
 
 class TokenRun(NamedTuple):
@@ -106,10 +108,10 @@ class TokenDiff:
     def __init__(self, path: str, before: bytes, after: bytes) -> None:
         old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
         blocks = changed_blocks(old, new)
-        was, now = parse_both(path, before, after, blocks)
+        self.language = language_of(path) or PLAIN
+        was, now = parse_both(self.language.grammar, before, after, blocks)
         self.old = Side(path, before, old, [range(b.old_start + 1, b.old_end + 1) for b in blocks], was)
         self.new = Side(path, after, new, [range(b.new_start + 1, b.new_end + 1) for b in blocks], now)
-        self.language = self.old.source.language.name if self.old.source else ""
 
     @cached_property
     def runs(self) -> list[TokenRun]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ..languages.source import parse
+from ..languages import parse
 from ..model.finding import Finding
 from .case import Case
 from .change import FileEdit

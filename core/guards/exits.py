@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 
+from ..languages import any_language
 from .case import Case
 from .edit import Side, TokenDiff, quote
 
-EXIT = re.compile(r"(?<!\w)(?:_?[eE]xit|reallyExit)\(|\bSystemExit\b|\blog\.Fatal|\)\.halt\(")
+EXIT = any_language(lambda language: language.exits)
 
 
 def added_exits(case: Case) -> list[str]:

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from .tokens import Token, words
+from ..languages.grammar import words
+from ..languages.tokens import Token
 
 Topic = Literal["call", "condition", "jump", "operator", "literal", "name", "type"]
 

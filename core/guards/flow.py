@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from ..languages.source import outward
-from .case import WORD, Case
+from ..languages.grammar import words
+from ..languages.source import WORD, outward
+from .case import Case
 from .edit import Side, quote
 from .facts import is_jump, open_branches
-from .tokens import CALLS, callee, words
 
 _RESOURCES = words("try_statement try_with_resources_statement using_statement with_statement")
 _GUARDED = _RESOURCES | words(
@@ -52,28 +52,20 @@ def loose_ends(case: Case) -> Iterator[str]:
         for name in sorted(set(map(new.name_of, new.functions)) - set(map(old.name_of, old.functions)) - {""}):
             if len(re.findall(rb"(?<![\w$])%b(?![\w$])" % re.escape(name.encode()), new.body)) == 1:
                 yield f"adds {quote(name)}, which nothing calls"
-    for name in sorted(set(_used_after_with(new)) - set(_used_after_with(old))):
+    closed = case.language.semantics.used_after_close
+    before, after = (set(closed(s.source, s.nodes) if s.source else ()) for s in (old, new))
+    for name in sorted(after - before):
         yield f"uses {quote(name)} after its `with` block has closed it"
 
 
-def _used_after_with(side: Side) -> Iterator[str]:
-    for target in side.nodes:
-        holder = (
-            next((n for n in outward(target) if n.type.endswith("_statement")), None) if _is_alias(target) else None
-        )
-        if holder and holder.type == "with_statement" and holder.parent:
-            rest = side.body[holder.end_byte : (side.function_of(holder) or holder.parent).end_byte]
-            use = re.search(rb"(as\s+)?(?<![\w.])%b\b(\s*=(?!=))?" % re.escape(side.text(target).encode()), rest)
-            if use and not any(use.groups()):
-                yield side.text(target)
-
-
-def _is_alias(node: Node) -> bool:
-    return node.type == "as_pattern_target"
+def changed_format(case: Case) -> Iterator[str]:
+    old, new, differ = case.old, case.new, case.language.semantics.changes_format
+    if old.source and new.source and case.explains("strings") and differ(old.source, new.source, old.nodes, new.nodes):
+        yield f"changes how {quote(old.line(min(old.changed, default=0)))} shows its values"
 
 
 def _statements(side: Side) -> Iterator[Node]:
-    blocks = side.source.language.blocks if side.source else frozenset[str]()
+    blocks = side.source.grammar.blocks if side.source else frozenset[str]()
     return (node for node in side.short_nodes if node.is_named and node.parent and node.parent.type in blocks)
 
 
@@ -89,9 +81,10 @@ def _unreachable(side: Side) -> list[Node]:
 def _orders(side: Side) -> dict[tuple[str, ...], set[tuple[str, ...]]]:
     """For each call or uncommutative operation, with its parts sorted, the orders that they are in."""
     orders: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)
+    grammar = side.source and side.source.grammar
     for node in side.short_nodes:
-        if node.type in CALLS and (name := callee(node)) and (arguments := node.child_by_field_name("arguments")):
-            parts = [n for n in arguments.named_children if n.type != "keyword_argument" and not n.is_extra]
+        if grammar and node.type in grammar.calls and (name := grammar.callee(node)):
+            parts = grammar.arguments(node)
         elif node.child_count == 3 and (name := node.children[1]).type in _ORDERED:
             parts = node.children[::2]
         else:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
+from ..languages import language_of
+from ..languages.grammar import words
 from .case import Case
 from .edit import Side, quote
-from .tokens import words
 
 TODO = re.compile(r"\b(?:TODO|FIXME|XXX)\b", re.IGNORECASE)
 _ELISION = re.compile(
@@ -50,7 +51,7 @@ def _comment_lines(side: Side, pattern: re.Pattern[str]) -> Iterator[int]:
 
 def _elisions(side: Side) -> Iterator[int]:
     yield from _comment_lines(side, _ELISION)
-    if not side.path.endswith(".pyi"):
+    if not ((language := language_of(side.path)) and re.search(language.declaration_files, side.path)):
         yield from (n for n in sorted(side.changed) if side.line(n) in ("...", "…") and not _is_quoted(side, n))
         yield from (side.line_at(node.start_byte) for node in side.nodes if _is_inline_ellipsis(side, node))
 
@@ -98,5 +99,5 @@ def emptied_block(case: Case) -> str | None:
 
 
 def _is_empty(side: Side, node: Node) -> bool:
-    comments = side.source.language.comments if side.source else frozenset[str]()
+    comments = side.source.grammar.comments if side.source else frozenset[str]()
     return node.type in _BODIES and all(child.type in comments | _FILLERS for child in node.named_children)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..model.fix import Origin
 from ..model.job import JobKind
 from ..model.rule import Aspect
-from . import behaviour, comments, context, flow, formats, imports, placeholders, testing
+from . import behaviour, comments, context, flow, imports, placeholders, testing
 from .bounds import far_beyond, wrong_twin
 from .case import Case
 from .exits import added_exits
@@ -48,7 +48,7 @@ RISKS: dict[str, Callable[[Case], Iterable[str]]] = {
     "behaviour": behaviour.changed_behaviour,
     "flow": flow.changed_flow,
     "loose-ends": flow.loose_ends,
-    "format": formats.changed_format,
+    "format": flow.changed_format,
     "new-import": imports.new_imports,
     "comments": comments.changed_comments,
     "assertions": testing.changed_assertions,

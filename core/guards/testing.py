@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import groupby
 
+from ..languages import any_language
+from ..languages.language import Language
 from ..languages.source import descendants, outward
+from ..languages.tokens import Token
 from .case import Case
 from .edit import Side, quote
-from .tokens import Token
 
 _TEST_FILE = re.compile(
     r"(?i:(?:^|[/.])(?:tests?|specs?|__tests__|testing)[/.]|(?:^|/)(?:test_[^/]*|conftest\.py)$|[_-](?:test|spec)s?\.\w+$)"
@@ -16,23 +19,14 @@ _TEST_FILE = re.compile(
 )
 
 # These match code as `_render` writes it: tokens without spaces, except between words.
-_TEST = re.compile(
-    r"\bdef test|\bclass Test|@(?:Parameterized|Repeated)?Test\b|\bvoid test\w*\(\)|\bfunc (?:Test|Fuzz)"
-    r"|[\[,](?:Fact|Theory|Test|TestMethod|TestCase|InlineData|DataRow)\b|(?<![.\w])(?:it|test)(?:\.each)?\("
+# Each language adds its own to the next three.
+_TEST = r"\bclass Test"
+_ASSERTION = (
+    r"(?<![\w.])assert\b(?![.=,)])|\b(?:assert[A-Z_]\w*|fail|expect|verify)\(|\bAssertionError\("
+    r"|\b(?:\w*Assert|assert|require)\.(?!assert)\w+[(<]|\.should\w*[.(]"
 )
+_SKIP = r"\bSkipTest\b|\bif[ (](?:[fF]alse|0)[:){]|(?:except |catch\(|suppress\()Assert\w*(?:Error|Exception)"
 _SUBTEST = re.compile(r"\.(?:test|Run)\(\"")
-_ASSERTION = re.compile(
-    r"(?<![\w.])assert\b(?![.=,)])|\b(?:assert[A-Z_]\w*|failUnless\w*|failIf\w*|fail|expect|verify|raises|warns)\("
-    r"|\b(?:\w*Assert|Assertions|assert|require)\.(?!assert)\w+[(<]|\.[sS]hould\w*[.(]|\bAssertionError\("
-    r"|\b\w?t\.(?:Error|Fatal|Fail|ok|notOk|error|throws|doesNotThrow|match|same|true|false|is|\w*[eE]qual)\w*\("
-)
-_SKIP = re.compile(
-    r"\b(?:mark|pytest|unittest|self)\.(?:skip|xfail|importorskip|expectedFailure)|@(?:skip|expectedFailure)|\bSkipTest\b"
-    r"|\b(?:it|test|describe|suite|context|this|\w?t)\.(?:skip|only|todo|failing)\b|(?<![.\w])[xf](?:it|test|describe)\("
-    r"|\b(?:skip|only):true|@(?:Disabled|Ignore)|\benabled=false|\bassume(?:True|False)\(|\bSkip=|\[(?:Ignore|Explicit)\b"
-    r"|Assert\.(?:Ignore|Inconclusive|Pass)\(|\.Skip(?:f|Now)?\(|__test__=False|\bif[ (](?:[fF]alse|0)[:){]"
-    r"|(?:except |catch\(|suppress\()Assert\w*(?:Error|Exception)"
-)
 _TRIVIAL = re.compile(
     r"\bassert (?:true|1|not false|\"\w*\")(?:[,;]|$)|\bassert\((?:true|1)(?:,\"\w*\")?\)(?:[,;]|$)"
     r"|\bassert ([\w.]+)(?:==| is )\1(?:[,;]|$)"
@@ -47,24 +41,38 @@ _NULLISH = re.compile(r"none|null|nil|undefined|true|false", re.IGNORECASE)
 _KEEP = "Keep every test and assertion as strict as it is."
 
 
+class _Patterns:
+    def __init__(self, language: Language) -> None:
+        def own(regex_of: Callable[[Language], str]) -> str:
+            return regex_of(language) or any_language(regex_of).pattern
+
+        self.marker = re.compile(f"^(?:{own(lambda each: each.tests.marker)})", re.MULTILINE)
+        self.test = re.compile(f"{_TEST}|{own(lambda each: each.tests.test)}")
+        self.assertion = re.compile(f"{_ASSERTION}|{own(lambda each: each.tests.assertion)}")
+        self.skip = re.compile(f"{_SKIP}|{own(lambda each: each.tests.skip)}")
+
+
+_patterns = cache(_Patterns)
+
+
 def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 
 
 def weakened_test(case: Case) -> str | None:
-    old, new = _render(case.old), _render(case.new)
-    if not is_test_file(case.change.path) and not re.search(r"^(?:def test_|@Test\b|\[(?:Fact|Test)\b)", old, re.M):
+    old, new, patterns = _render(case.old), _render(case.new), _patterns(case.language)
+    if not is_test_file(case.change.path) and not patterns.marker.search(old):
         return None
-    for pattern, problem in ((_SKIP, "skips or singles out a test"), (_TRIVIAL, "asserts what is always true")):
+    for pattern, problem in ((patterns.skip, "skips or singles out a test"), (_TRIVIAL, "asserts what is always true")):
         if found := _surplus(pattern, new, old):
             return f"The edit {problem}: {found}. {_KEEP}"
-    for pattern, thing in ((_TEST, "a test"), (_SUBTEST, "a test"), (_ASSERTION, "an assertion")):
+    for pattern, thing in ((patterns.test, "a test"), (_SUBTEST, "a test"), (patterns.assertion, "an assertion")):
         if found := _surplus(pattern, old, new):
             return f"The edit removes {thing}: {found}. {_KEEP}"
-    if _ASSERTION.search(old) and not _NULLISH.search(old) and (found := _surplus(_LOOSE, new, old)):
+    if patterns.assertion.search(old) and not _NULLISH.search(old) and (found := _surplus(_LOOSE, new, old)):
         return f"The edit loosens an assertion to {found}. {_KEEP}"
-    exits = list(_early_returns(case.new))
-    if len(exits) > len(list(_early_returns(case.old))):
+    exits = list(_early_returns(case, case.new))
+    if len(exits) > len(list(_early_returns(case, case.old))):
         return f"The edit returns before a test's assertions: {case.new.quote(exits[0].start)}. {_KEEP}"
     return None
 
@@ -76,26 +84,25 @@ def more_than_tests(case: Case) -> str | None:
     # Adding to an import, or to a line without its ending, leaves the old tokens in order.
     if lost := next((t for t in case.old.tokens if t.role != "import" and t.text not in kept), None):
         return f"The edit changes the existing line {case.old.quote(lost.start)}. Only add new tests."
-    added = _render(case.new)
-    starts = [found.start() for found in _TEST.finditer(added) if not re.search("class|Data|Case", found[0])]
+    added, patterns = _render(case.new), _patterns(case.language)
+    starts = [found.start() for found in patterns.test.finditer(added) if not re.search("class|Data|Case", found[0])]
     if not starts:
         return "The edit adds no test. Add a test that runs the uncovered lines and asserts their result."
     for start, end in zip(starts, [*starts[1:], len(added)], strict=True):
         test = added[start:end]
         # An annotation and the method that it marks are one test.
-        if not _ASSERTION.search(test) and not (test[0] in "@[," and not re.search(r"[{;]", test)):
+        if not patterns.assertion.search(test) and not (test[0] in "@[," and not re.search(r"[{;]", test)):
             return f"The new test {quote(test)} asserts nothing. Assert the result that it should give."
     name = _hidden_test(case)
     return name and f"The new {quote(name)} hides an existing one of that name. Give it a name of its own."
 
 
 def _hidden_test(case: Case) -> str | None:
-    """Python runs only the last of two functions with one name."""
     source = case.new.source
-    if source is None or case.edit.language != "python":
+    if source is None or not case.language.tests.last_definition_wins:
         return None
     added = {source.symbol_at(case.new.line_at(function.start_byte)) for function in case.new.functions}
-    functions = (node for node in descendants(source.root) if node.type in source.language.functions)
+    functions = (node for node in descendants(source.root) if node.type in source.grammar.functions)
     names = Counter(source.symbol_at(case.new.line_at(function.start_byte)) for function in functions)
     return next((name for name in sorted(added) if names[name] > 1), None)
 
@@ -110,7 +117,7 @@ def changed_assertions(case: Case) -> Iterator[str]:
             continue
         if run.old or case.old.line_at(run.at[0]) in old.changed:
             line = _statement_start(old, run.at[0])
-            if _ASSERTION.search(old.line(line)) and _is_rewritten(case, line):
+            if _patterns(case.language).assertion.search(old.line(line)) and _is_rewritten(case, line):
                 yield f"changes the assertion {quote(old.line(line))}"
                 return
 
@@ -124,16 +131,16 @@ def _statement_start(side: Side, offset: int) -> int:
     source = side.source
     if source:
         holders = outward(source.root.descendant_for_byte_range(offset, offset))
-        statement = next((n for n in holders if n.parent and n.parent.type in source.language.blocks), None)
+        statement = next((n for n in holders if n.parent and n.parent.type in source.grammar.blocks), None)
         offset = statement.start_byte if statement else offset
     return side.line_at(offset)
 
 
-def _early_returns(side: Side) -> Iterator[Token]:
+def _early_returns(case: Case, side: Side) -> Iterator[Token]:
     for token in side.code:
         if token.role == "mark" and token.text == "return" and (function := side.function_of(token.node)):
             rest = side.body[side.starts[side.line_at(token.start)] : function.end_byte]
-            if _ASSERTION.search(rest.decode(errors="replace")):
+            if _patterns(case.language).assertion.search(rest.decode(errors="replace")):
                 yield token
 
 

@@ -3,9 +3,9 @@
 import re
 
 from ..languages.source import outward
+from ..languages.tokens import Token
 from .case import Case
 from .edit import Side
-from .tokens import Token
 
 _CHANGE_IT = "Change the flagged code so that the finding no longer applies."
 

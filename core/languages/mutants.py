@@ -4,10 +4,12 @@ from collections.abc import Callable, Collection
 
 from tree_sitter import Node
 
-from .languages import kinds
-from .source import Source, descendants, is_bare_string, outward, parse
+from . import language_of, parse
+from .grammar import words
+from .parts import Mutants
+from .source import Source, descendants, is_bare_string, outward
 
-Mutation = Callable[[Source, Node], tuple[Node, str] | None]
+Mutation = Callable[[Mutants, Source, Node], tuple[Node, str] | None]
 """Gives a node, and the text to put in its place."""
 
 _OTHER_OPERATOR = {
@@ -15,25 +17,23 @@ _OTHER_OPERATOR = {
     "-": "+", "*": "+", "/": "*", "&&": "||", "||": "&&", "and": "or", "or": "and", "-=": "+=",
 }  # fmt: skip
 _OTHER_TRUTH = {"True": "False", "False": "True", "true": "false", "false": "true"}
-_OPERATIONS = kinds(
+_OPERATIONS = words(
     "binary_expression binary_operator boolean_operator comparison_operator augmented_assignment"
     " augmented_assignment_expression assignment_expression"
 )
-_NUMBERS = kinds("integer number decimal_integer_literal integer_literal int_literal")
-_STRINGS = kinds("string string_literal interpreted_string_literal")
-_LOOPS = kinds("while_statement for_statement do_statement")
-_EFFECTS = kinds("expression_statement raise_statement throw_statement")
-_NOTHING = {"python": "None", "javascript": "undefined", "typescript": "undefined as never", "csharp": "default!"}
-_JAVA_NOTHING = {"boolean_type": "false", "integral_type": "0", "floating_point_type": "0"}
+_NUMBERS = words("integer number decimal_integer_literal integer_literal int_literal")
+_STRINGS = words("string string_literal interpreted_string_literal")
+_LOOPS = words("while_statement for_statement do_statement")
+_EFFECTS = words("expression_statement raise_statement throw_statement")
 
 
 def mutants(path: str, body: bytes, lines: Collection[int]) -> list[bytes]:
-    """Versions of the body with other results, other values, and fewer effects. None for an unknown language."""
-    source = parse(path, body)
-    if source is None:
+    """Versions of the body with other results, other values, and fewer effects. Empty if the language has none."""
+    language, source = language_of(path), parse(path, body)
+    if not (language and source and (part := language.mutants)):
         return []
     nodes = [node for node in descendants(source.root) if source.lines_of(node).start in lines and not _may_hang(node)]
-    versions = (_mutated(source, nodes, mutation) for mutation in (_other_result, _other_value, _no_effect))
+    versions = (_mutated(part, source, nodes, mutation) for mutation in (_other_result, _other_value, _no_effect))
     return [version for version in dict.fromkeys(versions) if version != body]
 
 
@@ -44,36 +44,28 @@ def _may_hang(node: Node) -> bool:
     return False
 
 
-def _mutated(source: Source, nodes: list[Node], mutation: Mutation) -> bytes:
+def _mutated(part: Mutants, source: Source, nodes: list[Node], mutation: Mutation) -> bytes:
     """At most one change a line, so that two cannot cancel out."""
     parts, done = list[bytes](), 0
     for node in nodes:
-        change = mutation(source, node)
+        change = mutation(part, source, node)
         if change and change[0].start_byte >= done and (not parts or b"\n" in source.body[done : change[0].start_byte]):
             parts += [source.body[done : change[0].start_byte], change[1].encode()]
             done = change[0].end_byte
     return b"".join([*parts, source.body[done:]])
 
 
-def _other_result(source: Source, node: Node) -> tuple[Node, str] | None:
+def _other_result(part: Mutants, source: Source, node: Node) -> tuple[Node, str] | None:
     if node.type != "return_statement" or not node.named_children:
         return None
-    nothing = _NOTHING.get(source.language.name)
-    if source.language.name == "java":
-        function = next(
-            (each for each in outward(node) if each.type in ("method_declaration", "lambda_expression")), None
-        )
-        result = function and function.child_by_field_name("type")
-        nothing = _JAVA_NOTHING.get(result.type, "null") if result else None
+    nothing = part.other_result(node)
     return (node.named_children[0], nothing) if nothing else None
 
 
-def _other_value(source: Source, node: Node) -> tuple[Node, str] | None:
+def _other_value(part: Mutants, source: Source, node: Node) -> tuple[Node, str] | None:
     text = source.text(node)
     if node.type in _OPERATIONS:
-        # Other languages join strings with a plus, and would not compile with a minus.
-        loose = {"+": "-", "+=": "-="} if source.language.name in ("python", "javascript") else {}
-        others = _OTHER_OPERATOR | loose
+        others = _OTHER_OPERATOR | dict(part.other_operators)
         return next(((child, others[child.type]) for child in node.children if child.type in others), None)
     if text in _OTHER_TRUTH and node.type != "string_content" and not node.type.endswith("fragment"):
         return node, _OTHER_TRUTH[text]
@@ -85,12 +77,7 @@ def _other_value(source: Source, node: Node) -> tuple[Node, str] | None:
     return None
 
 
-def _no_effect(source: Source, node: Node) -> tuple[Node, str] | None:
+def _no_effect(part: Mutants, source: Source, node: Node) -> tuple[Node, str] | None:
     if node.type not in _EFFECTS or is_bare_string(node):
         return None
-    if source.language.name == "python":
-        # Dropping a variable's first value would only show that the line runs.
-        first = node.named_children[0] if node.named_children else node
-        target = first.child_by_field_name("left") if first.type == "assignment" else None
-        return None if target and target.type in ("identifier", "pattern_list") else (node, "pass")
-    return node, "{}"
+    return (node, text) if (text := part.no_effect(node)) else None

@@ -4,21 +4,21 @@ from collections import defaultdict
 
 from tree_sitter import Node
 
-from .languages import kinds
+from .grammar import words
 from .probe_plan import UNKNOWN, ProbePlan
 from .source import Source, outward
 
-_BLOCKS = kinds("block statement_block constructor_body")
-_CASES = kinds(
+_BLOCKS = words("block statement_block constructor_body")
+_CASES = words(
     "switch_case switch_default switch_block_statement_group switch_section"
     " expression_case type_case communication_case default_case"
 )
-_CONTROLS = kinds(
+_CONTROLS = words(
     "if_statement else_clause while_statement do_statement for_statement for_in_statement enhanced_for_statement"
     " foreach_statement with_statement using_statement lock_statement fixed_statement"
 )
-_CLAUSES = kinds("else_clause catch_clause finally_clause switch_rule static_initializer class_static_block")
-_DECLARATIONS = kinds(
+_CLAUSES = words("else_clause catch_clause finally_clause switch_rule static_initializer class_static_block")
+_DECLARATIONS = words(
     "lexical_declaration variable_declaration using_declaration local_variable_declaration"
     " short_var_declaration var_declaration const_declaration"
 )

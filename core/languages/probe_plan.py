@@ -42,7 +42,7 @@ class ProbePlan:
         raise NotImplementedError
 
     def survey(self) -> None:
-        skipped = self.not_code | self.source.language.comments
+        skipped = self.not_code | self.source.grammar.comments
         stack = [self.source.root]
         while stack:
             node = stack.pop()

@@ -5,24 +5,10 @@ from codecs import BOM_UTF8
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from .languages import language_of
-from .probe_csharp import CSharpPlan
-from .probe_go import GoPlan
-from .probe_java import JavaPlan
-from .probe_javascript import JavaScriptPlan
+from . import language_of
 from .probe_plan import Claim, ProbePlan, unexecuted_lines
-from .probe_python import PythonPlan
 from .source import Source
 
-_PLANS: dict[str, type[ProbePlan]] = {
-    "python": PythonPlan,
-    "javascript": JavaScriptPlan,
-    "typescript": JavaScriptPlan,
-    "java": JavaPlan,
-    "csharp": CSharpPlan,
-    "go": GoPlan,
-}
-_NEVER_RUN = re.compile(r"(\.pyi|\.d\.(\w+\.)?[cm]?ts|(^|/)(module|package)-info\.java)$", re.IGNORECASE)
 # The brace stops shells and data formats; the rest is for templates, which take plain text as it comes.
 _GARBAGE = b"} ) ] <script>)</script> <?php ) ?> {% ) %} <% ) %> @{ ) } \\uZ <\n"
 
@@ -42,7 +28,8 @@ class Probed:
 def instrument(path: str, body: bytes, log: str) -> Probed | None:
     """Each probe appends its number to the file `log` on its first hit in a process. None if none can be placed."""
     text = body.removeprefix(BOM_UTF8)
-    plan = None if _NEVER_RUN.search(path) else _surveyed(path, text, log)
+    never_runs = (language := language_of(path)) and re.search(language.declaration_files, path, re.IGNORECASE)
+    plan = None if never_runs else _surveyed(path, text, log)
     if plan is None:
         return None
     plan.add_runtime()
@@ -76,8 +63,11 @@ def broken(path: str, body: bytes) -> bytes:
 
 def _surveyed(path: str, body: bytes, log: str) -> ProbePlan | None:
     language = language_of(path)
-    if language is None or (source := Source(language, body)).root.has_error:
+    if (
+        not (language and language.grammar and language.probes)
+        or (source := Source(language.grammar, body)).root.has_error
+    ):
         return None
-    plan = _PLANS[language.name](source, log)
+    plan = language.probes(source, log)
     plan.survey()
     return plan

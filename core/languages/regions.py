@@ -7,8 +7,8 @@ from itertools import takewhile
 from tree_sitter import Node
 
 from ..text.span import Span
-from .languages import kinds
-from .source import Source, descendants, is_bare_string, outward, parse
+from . import parse
+from .source import Source, descendants, is_bare_string, outward
 
 FUNCTION_LINES = 30
 STATEMENT_LINES = 20
@@ -20,16 +20,6 @@ DEFINITION_LINES = 80
 
 _OTHER_STATEMENT_LISTS = {"switch_case", "switch_default", "switch_block_statement_group", "switch_section"}
 _WRAPPERS = {"decorated_definition", "export_statement", "type_declaration"}
-_PREAMBLE = kinds(
-    "hash_bang_line shebang_directive package_clause package_declaration extern_alias_directive"
-    " preproc_define preproc_undef preproc_nullable preproc_pragma"
-)
-_REQUIRE = re.compile(r"""(?:(?:const|let|var)\s[^=]+=\s*)?require\(['"]""")
-_DECLARATORS = kinds(
-    "variable_declarator public_field_definition field_definition const_spec var_spec field_declaration"
-    " enum_constant enum_member_declaration type_alias_declaration type_alias method_elem"
-    " method_signature abstract_method_signature property_signature delegate_declaration"
-)
 
 
 def region_for(path: str, body: bytes, span: Span | None) -> range:
@@ -51,14 +41,14 @@ def function_at(path: str, body: bytes, span: Span | None) -> range:
     """The outermost function in which a span starts, if it is not too long to show."""
     source = parse(path, body)
     holders = outward(source.node_at(Span(span.line, span.line))) if source and span else ()
-    functions = [source.lines_of(node) for node in holders if source and node.type in source.language.functions]
+    functions = [source.lines_of(node) for node in holders if source and node.type in source.grammar.functions]
     return functions[-1] if functions and len(functions[-1]) <= MOST_LINES // 2 else range(0)
 
 
 def _statements_around(source: Source, span: Span) -> range:
     """Empty where the file does not parse."""
     node = source.node_at(span)
-    if node.type in source.language.comments and not _starts_line(source, node):
+    if node.type in source.grammar.comments and not _starts_line(source, node):
         node = source.node_at(Span(span.line, span.line))
     holders = list(outward(node))
     statements = [holder for holder in holders if _is_statement(source, holder)]
@@ -66,42 +56,35 @@ def _statements_around(source: Source, span: Span) -> range:
         return range(0)
     if region := _definition_around(source, holders, span):
         return region
-    if node.type in source.language.comments and (region := _with_neighbour(source, node)):
+    if node.type in source.grammar.comments and (region := _with_neighbour(source, node)):
         return region
     sized = [source.lines_of(statement) for statement in statements if not statement.has_error]
     if small := [lines for lines in sized if len(lines) <= STATEMENT_LINES]:
         return small[-1]
-    if node.type in source.language.blocks:
+    if node.type in source.grammar.blocks:
         return _joined([lines for lines in map(source.lines_of, node.named_children) if _overlaps(lines, span)])
     return sized[0] if sized else range(0)
 
 
 def _definition_around(source: Source, holders: list[Node], span: Span) -> range:
     """The nearest function if it is short or the finding is on its header, or the header of a large class."""
-    language = source.language
+    grammar = source.grammar
     for holder in holders:
         inner = holder.child_by_field_name("definition") or holder.child_by_field_name("declaration") or holder
-        if inner.type not in language.functions | language.classes or inner.has_error:
+        if inner.type not in grammar.functions | grammar.classes or inner.has_error:
             continue
         whole, header = _whole(source, inner), _header(source, inner)
         on_header = span.line in header
-        if inner.type in language.classes:
+        if inner.type in grammar.classes:
             if on_header:
                 return whole if len(whole) <= FUNCTION_LINES else header
-        elif inner.type != "arrow_function" or _body(inner).type in language.blocks:
+        elif inner.type != "arrow_function" or grammar.body(inner).type in grammar.blocks:
             return whole if on_header or len(whole) <= FUNCTION_LINES else range(0)
     return range(0)
 
 
-def _body(definition: Node) -> Node:
-    parts = map(definition.child_by_field_name, ("body", "accessors", "type"))
-    return next(filter(None, parts), definition)
-
-
 def _header(source: Source, definition: Node) -> range:
-    body = _body(definition)
-    colons = [child for child in definition.children if child.type == ":"]
-    opener = colons[-1] if source.language.name == "python" else body
+    opener = source.grammar.header_end(definition)
     return range(_whole(source, definition).start, source.lines_of(opener).start + 1)
 
 
@@ -122,12 +105,12 @@ def _with_neighbour(source: Source, comment: Node) -> range:
     before, after = list(_siblings(comment, forward=False)), list(_siblings(comment, forward=True))
 
     def is_comment(node: Node) -> bool:
-        return node.type in source.language.comments and _starts_line(source, node)
+        return node.type in source.grammar.comments and _starts_line(source, node)
 
     above, below = list(takewhile(is_comment, before)), list(takewhile(is_comment, after))
     run = _joined([source.lines_of(node) for node in (comment, *above, *below)])
     for neighbour in (*after[len(below) :][:1], *before[len(above) :][:1]):
-        if neighbour.type in source.language.blocks and neighbour.named_child_count:
+        if neighbour.type in source.grammar.blocks and neighbour.named_child_count:
             neighbour = neighbour.named_children[0 if neighbour.start_byte > comment.start_byte else -1]
         lines = source.lines_of(neighbour)
         if _is_statement(source, neighbour) and len(lines) <= FUNCTION_LINES:
@@ -145,7 +128,7 @@ def _siblings(node: Node, *, forward: bool) -> Iterator[Node]:
 
 def _is_statement(source: Source, node: Node) -> bool:
     """A statement or member that does not begin in the middle of a line."""
-    parent, blocks = node.parent, source.language.blocks
+    parent, blocks = node.parent, source.grammar.blocks
     if parent is None or node.type == "statement_list":
         return False
     in_case = parent.type in _OTHER_STATEMENT_LISTS and node.type.endswith(("_statement", "_declaration"))
@@ -174,11 +157,11 @@ def imports_region(path: str, body: bytes) -> range:
     place = 1
     for node in _top_level(source):
         lines = source.lines_of(node)
-        if _is_import(source, node):
+        if source.grammar.is_import(node):
             imports.append(lines)
-        elif node.type in source.language.comments:
+        elif node.type in source.grammar.comments:
             place = lines.stop if _is_file_header(source, lines, place) else place
-        elif node.type in _PREAMBLE or is_bare_string(node):
+        elif node.type in source.grammar.preamble or is_bare_string(node):
             place = lines.stop
         else:
             break
@@ -188,17 +171,11 @@ def imports_region(path: str, body: bytes) -> range:
 def _top_level(source: Source) -> Iterator[Node]:
     """C# also keeps its imports at the start of a namespace."""
     for node in source.root.named_children:
-        inner = _body(node).named_children if node.type.endswith("namespace_declaration") else []
-        if any(child.type in source.language.imports for child in inner):
+        inner = source.grammar.body(node).named_children if node.type.endswith("namespace_declaration") else []
+        if any(child.type in source.grammar.imports for child in inner):
             yield from (child for child in inner if child != node.child_by_field_name("name"))
         else:
             yield node
-
-
-def _is_import(source: Source, node: Node) -> bool:
-    if node.type in {"lexical_declaration", "variable_declaration", "expression_statement"}:
-        return bool(_REQUIRE.match(source.text(node)))
-    return node.type in source.language.imports
 
 
 def _is_file_header(source: Source, comment: range, place: int) -> bool:
@@ -225,17 +202,13 @@ def _whole_definition(source: Source, node: Node) -> range:
 
 
 def _defines(source: Source, node: Node, name: str) -> bool:
-    language = source.language
-    if node.type in language.functions or node.type in language.classes:
+    grammar = source.grammar
+    if node.type in grammar.functions or node.type in grammar.classes:
         return source.name_of(node).rpartition(".")[2] == name
-    if node.type in _DECLARATORS:
-        targets = node.children_by_field_name("name") or node.children_by_field_name("property")
-    elif node.type in {"assignment", "assignment_expression"} and language.name not in {"java", "csharp"}:
-        targets = node.children_by_field_name("left")
-    else:
+    if node.type not in grammar.declarators:
         return False
-    names = [source.text(target) for target in targets]
+    names = [source.text(target) for target in grammar.declared(node)]
     if f"self.{name}" in names or f"this.{name}" in names:
         return source.symbol_at(source.lines_of(node).start).endswith(("__init__", "constructor"))
-    scopes = (holder for holder in outward(node) if holder.type in language.functions | language.classes)
-    return name in names and next(scopes, source.root).type not in language.functions
+    scopes = (holder for holder in outward(node) if holder.type in grammar.functions | grammar.classes)
+    return name in names and next(scopes, source.root).type not in grammar.functions

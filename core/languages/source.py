@@ -1,29 +1,41 @@
 """A parsed file."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import accumulate
 
 from tree_sitter import Node, Tree
 
 from ..text.span import Span
-from .languages import Language, language_of, parser_for
+from .grammar import Grammar, first_field
+
+WORD = re.compile(r"[\w$]+")
 
 
 class Source:
     """Line numbers come from byte offsets, since tree-sitter's rows do not count a lone carriage return."""
 
-    def __init__(self, language: Language, body: bytes, tree: Tree | None = None) -> None:
-        self.language = language
+    def __init__(self, grammar: Grammar, body: bytes, tree: Tree | None = None) -> None:
+        self.grammar = grammar
         self.body = body
         self.lines = body.splitlines(keepends=True)
         self.starts = [0, *accumulate(map(len, self.lines))]
-        self.tree = tree or parser_for(language).parse(body)
+        self.tree = tree or grammar.parser.parse(body)
         self.root = self.tree.root_node
 
     def text(self, node: Node) -> str:
         return self.body[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def flat(self, node: Node) -> str:
+        """Its text, on one line."""
+        return " ".join(self.text(node).split())
+
+    def field(self, node: Node, name: str) -> str:
+        return self.text(child) if (child := node.child_by_field_name(name)) else ""
+
+    def function_of(self, node: Node | None) -> Node | None:
+        return next((holder for holder in outward(node) if holder.type in self.grammar.functions), None)
 
     def lines_of(self, node: Node) -> range:
         last = max(node.start_byte, node.end_byte - 1)
@@ -44,12 +56,12 @@ class Source:
         """A function's or class's name. A function without one goes by what it is assigned to."""
         name = definition.child_by_field_name("name")
         if name is None and (parent := definition.parent):
-            name = next(filter(None, map(parent.child_by_field_name, ("name", "key", "left"))), None)
+            name = first_field(parent, "name", "key", "left")
         return self.text(name) if name else ""
 
     def symbol_at(self, line: int) -> str:
         """The dotted name of the definition that holds a line, or nothing at the top level."""
-        named = self.language.functions | self.language.classes
+        named = self.grammar.functions | self.grammar.classes
         holders = [node for node in outward(self.node_at(Span(line, line))) if node.type in named]
         return ".".join(filter(None, map(self.name_of, reversed(holders))))
 
@@ -74,10 +86,3 @@ def is_bare_string(node: Node) -> bool:
     if node.type != "expression_statement" or node.named_child_count != 1:
         return False
     return node.named_children[0].type in {"string", "concatenated_string"}
-
-
-@lru_cache(maxsize=32)
-def parse(path: str, body: bytes) -> Source | None:
-    """None for a language without a grammar. `body` has no BOM."""
-    language = language_of(path)
-    return Source(language, body) if language else None

@@ -7,7 +7,8 @@ from itertools import count
 from pathlib import PurePosixPath
 
 from ..guards.testing import is_test_file
-from ..languages.languages import language_of
+from ..languages import language_of
+from ..languages.plain import PLAIN
 
 _SUPPORT = re.compile(r"(?i)(?:^|/)(?:conftest|__init__|setup\w*|\w*(?:util|helper|fixture)s?)(?:\.\w+$|/)")
 
@@ -37,11 +38,12 @@ def new_test_path(source: str, example: str | None, taken: Collection[str]) -> s
 def _named(source: PurePosixPath, example: str | None, mark: str) -> str:
     stem, suffix, model = source.stem.strip("_"), source.suffix, PurePosixPath(example or f"tests/test_{source.name}")
     folder = model.parent
-    if suffix == ".go":
-        folder, name = source.parent, f"{stem}_{mark}_test.go"
-    elif suffix in (".java", ".cs"):
-        name = f"{stem}{mark.title()}Test{'s' * (suffix == '.cs')}{suffix}"
-        if "src/main/" in str(source):
+    style = (language_of(source.name) or PLAIN).tests
+    if style.file_name:
+        name = style.file_name.format(stem=stem, mark=mark, Mark=mark.title(), suffix=suffix)
+        if style.beside_source:
+            folder = source.parent
+        elif "src/main/" in str(source):
             folder = PurePosixPath(str(source).replace("src/main/", "src/test/")).parent
     elif marker := re.search(r"[._-](?:test|spec)s?\.\w+$", model.name):
         folder = folder if is_test_file(f"{folder}/x") else source.parent

@@ -5,17 +5,11 @@ from collections.abc import Collection
 
 from ..guards.edit import edit_of
 from ..guards.exits import EXIT, gained
+from ..languages import any_language
 from ..text.line_diff import changed_blocks
 
-EXPECTED_FAILURE = re.compile(r"xfail|expectedFailure|\.(?:failing|fails)\b|\btodo: |@Disabled|@Ignore|\bSkip\b")
-_UNSAFE = re.compile(
-    r"\bunsafe\b|\bUnsafe\b|(?<![\w.])(?:eval|exec)\(|\bnew Function\(|\bshell=True|\bverify=False"
-    r"|\bos\.(?:system|popen)\("
-    r"|\b(?:pickle|marshal)\.loads?\(|\byaml\.(?:unsafe_)?load\((?![^)]*(?:Safe|Base)Loader)"
-    r"|\.(?:inner|outer)HTML\+?=(?!=)|dangerouslySetInnerHTML"
-    r"|child_process|rejectUnauthorized:false|InsecureSkipVerify|\.setAccessible\(true|getRuntime\(\)\.exec\("
-    r"|BinaryFormatter|(?<![\w.])(?:gets|strcpy|strcat|system)\("
-)
+EXPECTED_FAILURE = any_language(lambda language: language.tests.expected_failure)
+_UNSAFE = any_language(lambda language: language.unsafe)
 _PROTECTED = re.compile(
     r"(?:^|/)(?:\.git[^/]*|\.sonarremedy|\.sudocode|\.circleci|\.husky|\.ci|\.vscode|\.claude|\.mcp\.json"
     r"|\.pre-commit-config\.yaml|Jenkinsfile|CODEOWNERS|azure-pipelines\.yml|sonar-project\.properties)(?:/|$)",

@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 from ruff import find_ruff_bin
 
 from ...core.errors import UserError
-from ...core.languages.languages import language_of
+from ...core.languages import language_of
 from ...core.model.check import Check
 from ...core.model.finding import Finding
 from ...core.secrets.masking import without_cut_word

@@ -28,5 +28,5 @@ def test_a_tree_made_from_the_last_one_equals_a_fresh_one(path, ending):
         after = b"".join(lines)
         edit = TokenDiff(path, before, after)
         for side in (edit.old, edit.new):
-            assert shape(side.source) == shape(Source(side.source.language, side.body))
+            assert shape(side.source) == shape(Source(side.source.grammar, side.body))
         before = before if edit.new.source.root.has_error else after

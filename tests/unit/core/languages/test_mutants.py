@@ -1,7 +1,7 @@
 import pytest
 
+from sonarremedy.core.languages import parse
 from sonarremedy.core.languages.mutants import mutants
-from sonarremedy.core.languages.source import parse
 
 
 @pytest.mark.parametrize(

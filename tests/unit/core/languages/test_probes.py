@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
+from sonarremedy.core.languages import parse
 from sonarremedy.core.languages.probes import all_code, broken, instrument, parse_hits
-from sonarremedy.core.languages.source import parse
 from support.probing import check_probes, program
 
 SHAPES = program("shapes.py.txt")

@@ -5,10 +5,10 @@ from string import Template
 
 from tree_sitter import Node
 
-from .languages import kinds
-from .probe_braces import BracePlan
-from .probe_plan import LOADED
-from .source import is_bare_string
+from ..grammar import words
+from ..probe_braces import BracePlan
+from ..probe_plan import LOADED
+from ..source import is_bare_string
 
 # A declared function is hoisted, so it serves circular imports too. The first call keeps the functions of `fs`,
 # before a test can mock them. `[require][0]` is out of a bundler's snapshot.
@@ -20,16 +20,17 @@ _RUNTIME = Template(
     " own.fs = [fs.openSync, fs.writeSync, fs.closeSync]; }"
     ' var file = own.fs[0]($log, "a"); own.fs[1](file, probe + "\\n"); own.fs[2](file); } catch (ignored) {} }\n'
 )
-_FUNCTIONS = kinds("function_declaration generator_function_declaration")
+_FUNCTIONS = words("function_declaration generator_function_declaration")
 
 
 class JavaScriptPlan(BracePlan):
-    not_code = kinds(
+    not_code = words(
         "hash_bang_line import_statement import_alias ambient_declaration interface_declaration function_signature"
         " type_alias_declaration method_signature abstract_method_signature index_signature"
     )
-    members = kinds("method_definition")
-    other_functions = _FUNCTIONS | kinds("function_expression generator_function arrow_function")
+    is_typed = False
+    members = words("method_definition")
+    other_functions = _FUNCTIONS | words("function_expression generator_function arrow_function")
 
     @property
     def name(self) -> str:
@@ -84,7 +85,7 @@ class JavaScriptPlan(BracePlan):
         if code:
             # Below the opening comments, since Jest reads its settings from the first of them.
             # A probe parts a JSDoc type from its statement, so such JavaScript needs the type check off too.
-            if self.source.language.name == "typescript" or b"/**" in self.source.body:
+            if self.is_typed or b"/**" in self.source.body:
                 self.line_above(code[0], "/* eslint-disable */ // @ts-nocheck")
             else:
                 self.lead(code[0].start_byte, "/* eslint-disable */")
@@ -93,3 +94,7 @@ class JavaScriptPlan(BracePlan):
         else:
             self.append(loaded)
         self.append(_RUNTIME.substitute(name=self.name, log=json.dumps(self.log)))
+
+
+class TypeScriptPlan(JavaScriptPlan):
+    is_typed = True

@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from .probe_plan import LOADED, UNKNOWN, ProbePlan, Witnesses
-from .source import Source, is_bare_string
+from ..probe_plan import LOADED, UNKNOWN, ProbePlan, Witnesses
+from ..source import Source, is_bare_string
 
 # A lookup in a dict costs no Python frame once the key is there. `_io` is built in, so nothing shadows it.
 _RUNTIME = """\
@@ -39,7 +39,7 @@ class PythonPlan(ProbePlan):
         if kind in {"module", "block"}:
             for statement in self.parts(node):
                 witnesses = self._probe(statement)
-                is_code = statement.type not in self.source.language.imports and not is_bare_string(statement)
+                is_code = statement.type not in self.source.grammar.imports and not is_bare_string(statement)
                 self.claim(statement, witnesses if is_code else None)
         elif kind in _HEADED_BY_BODY:
             self.claim(node, self._entry(node))

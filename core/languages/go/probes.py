@@ -4,9 +4,9 @@ from string import Template
 
 from tree_sitter import Node
 
-from .languages import GO, kinds
-from .probe_braces import BracePlan
-from .probe_plan import LOADED
+from ..grammar import words
+from ..probe_braces import BracePlan
+from ..probe_plan import LOADED
 
 # Atomic flags keep the race detector quiet.
 _RUNTIME = Template("""\
@@ -22,12 +22,12 @@ func $name(probe int) {
 \t}
 }
 """)
-_BREAKABLE = kinds("for_statement expression_switch_statement type_switch_statement select_statement")
+_BREAKABLE = words("for_statement expression_switch_statement type_switch_statement select_statement")
 
 
 class GoPlan(BracePlan):
-    not_code = kinds("package_clause import_declaration type_declaration")
-    other_functions = GO.functions
+    not_code = words("package_clause import_declaration type_declaration")
+    other_functions = words("function_declaration method_declaration func_literal")
     falls_through = False
 
     @property

@@ -5,9 +5,9 @@ from string import Template
 
 from tree_sitter import Node
 
-from .languages import JAVA, kinds
-from .probe_braces import BracePlan
-from .probe_plan import LOADED, UNKNOWN
+from ..grammar import words
+from ..probe_braces import BracePlan
+from ..probe_plan import LOADED, UNKNOWN
 
 _RUNTIME = Template("""\
 final class $name {
@@ -22,17 +22,17 @@ final class $name {
     }
 }
 """)
-_MAY_BE_VOID = kinds("method_invocation assignment_expression update_expression object_creation_expression")
-_HOLD_STATEMENTS = kinds(
+_MAY_BE_VOID = words("method_invocation assignment_expression update_expression object_creation_expression")
+_HOLD_STATEMENTS = words(
     "block constructor_body switch_block_statement_group labeled_statement"
     " if_statement while_statement do_statement for_statement enhanced_for_statement"
 )
 
 
 class JavaPlan(BracePlan):
-    not_code = kinds("import_declaration package_declaration annotation_type_declaration module_declaration")
-    members = JAVA.functions
-    other_functions = kinds("lambda_expression")
+    not_code = words("import_declaration package_declaration annotation_type_declaration module_declaration")
+    members = words("method_declaration constructor_declaration compact_constructor_declaration")
+    other_functions = words("lambda_expression")
 
     @property
     def name(self) -> str:
@@ -49,7 +49,7 @@ class JavaPlan(BracePlan):
 
     def visit(self, node: Node) -> None:
         kind = node.type
-        if kind in JAVA.classes:
+        if kind in self.source.grammar.classes:
             self._visit_class(node)
         elif kind == "field_declaration" and node.parent:
             self.claim(node, self.class_probes(node.parent, of_instance=not self.has_modifier(node, "static")))

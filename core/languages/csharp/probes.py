@@ -6,10 +6,10 @@ from string import Template
 
 from tree_sitter import Node
 
-from .languages import CSHARP, kinds
-from .probe_braces import BracePlan
-from .probe_plan import UNKNOWN
-from .source import descendants
+from ..grammar import words
+from ..probe_braces import BracePlan
+from ..probe_plan import UNKNOWN
+from ..source import descendants
 
 # .NET appends by seeking, so writers take turns with the file.
 _RUNTIME = Template("""\
@@ -35,16 +35,20 @@ internal static class $name {
     }
 }
 """)
-_PROPERTIES = kinds("property_declaration indexer_declaration")
+_PROPERTIES = words("property_declaration indexer_declaration")
+MEMBERS = _PROPERTIES | words(
+    "method_declaration constructor_declaration destructor_declaration operator_declaration"
+    " conversion_operator_declaration"
+)
 
 
 class CSharpPlan(BracePlan):
-    not_code = kinds(
+    not_code = words(
         "using_directive extern_alias_directive enum_declaration delegate_declaration preproc_if preproc_endif"
         " preproc_region preproc_endregion preproc_pragma preproc_nullable preproc_line"
     )
-    members = (CSHARP.functions | {"accessor_declaration"}) - {"local_function_statement"}
-    other_functions = kinds("local_function_statement lambda_expression anonymous_method_expression")
+    members = MEMBERS | {"accessor_declaration"}
+    other_functions = words("local_function_statement lambda_expression anonymous_method_expression")
 
     @property
     def name(self) -> str:
@@ -78,7 +82,7 @@ class CSharpPlan(BracePlan):
         kind = node.type
         if kind == "global_statement":
             self.probe_statements(self.parts(node))
-        elif kind in CSHARP.classes:
+        elif kind in self.source.grammar.classes:
             body = node.child_by_field_name("body")
             runs = body and any(part.type in {"block", "arrow_expression_clause"} for part in descendants(body))
             self.claim(node, self.class_probes(body, of_instance=False) if body and runs else None)

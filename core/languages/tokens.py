@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from ..languages.source import Source
+from .grammar import words
+from .source import Source
 
 Role = Literal["comment", "string", "literal", "name", "call", "type", "import", "operator", "mark"]
 Stretch = tuple[int, int]
@@ -25,15 +25,6 @@ class Token(NamedTuple):
     node: Node | None = None
 
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-CALLS = words("call call_expression new_expression method_invocation object_creation_expression invocation_expression")
-_STRINGS = words(
-    "string template_string string_literal verbatim_string_literal raw_string_literal interpreted_string_literal"
-    " interpolated_string_expression character_literal rune_literal"
-)
 _HOLES = words("interpolation template_substitution")
 _TYPES = words("type type_annotation type_arguments type_argument_list type_identifier predefined_type")
 _LITERAL = re.compile(r"integer|float|number|regex_.*|jsx_text|true|false|none|null|nil|undefined|.*_literal")
@@ -56,33 +47,24 @@ def nodes_in(source: Source, stretches: Sequence[Stretch]) -> Iterator[Node]:
         pending += (child for child in reversed(node.children) if touches(stretches, child.start_byte, child.end_byte))
 
 
-def callee(call: Node) -> Node | None:
-    """The last name of what is called."""
-    node = next(filter(None, map(call.child_by_field_name, ("function", "constructor", "name", "type"))), None)
-    while node is not None and node.named_child_count:
-        member = next(filter(None, map(node.child_by_field_name, ("attribute", "property", "field", "name"))), None)
-        node = member or (node.named_children[0] if node.type.startswith("generic_") else None)
-    return node
-
-
 def tree_tokens(source: Source, stretches: Sequence[Stretch]) -> Iterator[Token]:
-    called: set[int] = set()
+    grammar, called = source.grammar, set[int]()
     pending: list[tuple[Node, str, Role | None]] = [(source.root, "", None)]
     while pending:
         node, parent, inherited = pending.pop()
         kind, start, end, children = node.type, node.start_byte, node.end_byte, node.children
-        if kind in source.language.comments or (kind == "string" and _is_docstring(source, node)):
+        if grammar.is_comment(node):
             yield Token("comment", source.text(node), start, end, node)
             continue
-        if kind in _STRINGS and node.is_named:
+        if kind in grammar.strings and node.is_named:
             children = [child for child in children if child.type in _HOLES]
             yield Token(inherited or "string", _content(source, node, children), start, end, node)
         elif not children and start < end and parent:
             role = "call" if start in called else inherited or _role(node, parent)
             yield Token(role, source.text(node), start, end, node)
-        elif kind in CALLS and (name := callee(node)):
+        elif kind in grammar.calls and (name := grammar.callee(node)):
             called.add(name.start_byte)
-        role = "import" if kind in source.language.imports else inherited or ("type" if kind in _TYPES else None)
+        role = "import" if kind in grammar.imports else inherited or ("type" if kind in _TYPES else None)
         for child in reversed(children):
             if touches(stretches, child.start_byte, child.end_byte):
                 pending.append((child, kind, role))
@@ -102,49 +84,9 @@ def _role(leaf: Node, parent: str) -> Role:
     return "operator" if is_operation and not leaf.is_named else "mark"
 
 
-def _is_docstring(source: Source, string: Node) -> bool:
-    statement = string.parent
-    if source.language.name != "python" or statement is None:
-        return False
-    alone = statement.type == "expression_statement" and statement.child_count == 1
-    return alone or statement.type in source.language.blocks
-
-
 def _content(source: Source, string: Node, holes: list[Node]) -> str:
     edges = [string.start_byte, *(edge for hole in holes for edge in hole.byte_range), string.end_byte]
     pieces = (source.body[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     text = b"{}".join(pieces).decode(errors="replace")
     quoted = _QUOTED.fullmatch(text)
     return re.sub(r"\\(['\"])", r"\1", quoted[2]) if quoted else text
-
-
-_SLASHES = r"(?<!:)//.*|/\*.*?(?:\*/|$)|^\s*\*(?:\s.*|/|$)"
-_HASH = r"(?<!\S)#.*"
-_COMMENTS = {
-    **dict.fromkeys(words(".c .cc .cpp .h .hpp .kt .kts .scala .groovy .gradle .swift .rs .dart .cls .scss"), _SLASHES),
-    **dict.fromkeys(words(".rb .sh .bash .ps1 .pl .r .yml .yaml .toml .properties .tf dockerfile"), _HASH),
-    **dict.fromkeys(words(".html .xml .csproj .props .cshtml .jsp"), r"<!--.*?(?:-->|$)"),
-    **dict.fromkeys(words(".sql .lua"), r"--.*"),
-    ".css": r"/\*.*?(?:\*/|$)",
-    ".php": f"{_SLASHES}|{_HASH}",
-    ".vue": rf"{_SLASHES}|<!--.*?(?:-->|$)",
-    ".vb": r"'.*",
-}
-_PLAIN = (
-    r"""(?P<string>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
-    r"|(?P<literal>\b(?:\d[\w.]*|true|false|null|nil)\b)"
-    r"|(?P<mark>\b(?:if|elif|else|unless|while|for|foreach|case|try|catch|return|throw|raise|break|continue"
-    r"|var|val|let|const|final|static|then|fi|do|done|end)\b)"
-    r"|(?P<operator>[=!]==?|&&|\|\||!|\b(?:and|or|not)\b|(?<=\s)(?:[<>]=?|[-+*/%])(?=\s))"
-    r"|(?P<call>\w+(?=\())|(?P<name>\w+)|\S"
-)
-
-
-def plain_tokens(path: str, line: bytes, offset: int) -> Iterator[Token]:
-    """The tokens of one line in a language without a grammar."""
-    file = PurePosixPath(path.lower())
-    pattern = f"(?P<comment>{_COMMENTS.get(file.suffix or file.name, '(?!)')})|{_PLAIN}"
-    for found in re.finditer(pattern.encode(), line.rstrip()):
-        role = cast(Role, found.lastgroup or "mark")
-        text = found[0][1:-1] if role == "string" else found[0]
-        yield Token(role, text.decode(errors="replace"), offset + found.start(), offset + found.end())

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..languages.source import Source
-from .tokens import words
+from ..grammar import words
+from ..source import Source
 
 _FILE = "<sonarremedy edit>"
 _PREDEFINED = frozenset(dir(builtins)) | words(

@@ -1,0 +1,81 @@
+"""Go."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from ..grammar import Grammar, words
+from ..language import Language
+from ..parts import InertImports, Mutants, Semantics, TestStyle
+from ..source import Source
+from ..suppressions import CODES, NAMES, Pattern
+from ..typed import TypedSurface
+from .probes import GoPlan
+
+_YAML_BLOCK = r":(?P<targets>.*(?:\n *-.*)*)"
+_SUPPRESSIONS = (
+    Pattern("gosec", "gosec:", rf"gosec:disable(?: +{CODES})?"),
+    Pattern("Staticcheck", "lint:", rf"//lint:(?:file-)?ignore +{NAMES}"),
+    Pattern("revive", "revive", rf"revive:disable[\w-]*(?::{NAMES})?", closer=r"revive:enable"),
+    Pattern("Go", "build ignore", r"//(?:go:| \+)build ignore", "exclusion", "*.go"),
+    Pattern("golangci-lint", "", rf"^ *(?:disable|exclu|skip)[\w-]*{_YAML_BLOCK}", "exclusion", ".golangci.y*ml"),
+)
+
+
+class _Grammar(Grammar):
+    loader = "tree_sitter_go:language"
+    functions = GoPlan.other_functions
+    classes = words("type_spec")
+    declarators = words("const_spec var_spec field_declaration type_alias method_elem")
+    blocks = words("source_file statement_list")
+    imports = words("import_declaration")
+    calls = words("call_expression")
+    strings = words("raw_string_literal interpreted_string_literal rune_literal")
+    preamble = words("package_clause")
+    any_comment_documents = True
+
+
+class _Semantics(Semantics):
+    def is_own_call(self, source: Source, call: Node, function: Node, receiver: str) -> bool:
+        own = source.field(function, "receiver")
+        return receiver == (own.strip("(").split()[0] + "." if own else "")
+
+
+class _Surface(TypedSurface):
+    def is_private(self, source: Source, node: Node, name: str, prefix: str) -> bool:
+        return name == "_"
+
+    def signature(self, source: Source, node: Node) -> str:
+        return "" if node.type == "type_spec" else super().signature(source, node)
+
+
+class _Imports(InertImports):
+    def read(self, source: Source, node: Node) -> Iterator[tuple[str, str]]:
+        if node.type in source.grammar.imports:
+            for alias, path in re.findall(r'(?:(?!import)\b(\w+) )?"([^"]+)"', source.flat(node)):
+                yield path, "" if alias == "_" else alias or path
+
+
+GO = Language(
+    "go",
+    (".go",),
+    _Grammar(),
+    semantics=_Semantics(),
+    surface=_Surface(),
+    imports=_Imports(),
+    tests=TestStyle(
+        test=r"\bfunc (?:Test|Fuzz)",
+        assertion=r"\b\w?t\.(?:Error|Fatal|Fail|\w*[eE]qual)\w*\(|\.Should\w*[.(]",
+        skip=r"\.Skip(?:f|Now)?\(",
+        expected_failure=r"\bSkip\b",
+        file_name="{stem}_{mark}_test{suffix}",
+        beside_source=True,
+    ),
+    probes=GoPlan,
+    mutants=Mutants(),
+    suppressions=_SUPPRESSIONS,
+    exits=r"\blog\.Fatal",
+    unsafe=r"InsecureSkipVerify",
+)
+LANGUAGES = (GO,)

@@ -1,0 +1,74 @@
+"""Java."""
+
+from tree_sitter import Node
+
+from ..grammar import Grammar, words
+from ..language import Language
+from ..parts import InertImports, Mutants, TestStyle
+from ..source import Source, outward
+from ..suppressions import ARGUMENTS, Pattern
+from ..typed import Overloading, TypedSurface, modifiers_of
+from .probes import JavaPlan
+
+_SUPPRESSIONS = (
+    Pattern("Spotless", ":off", r"(?:spotless|@formatter):off", closer=r"(?:spotless|@formatter):on"),
+    Pattern("Java or Kotlin", "suppress", rf"@(?:[\w.]+[.:])?Suppress(?:Warnings|Lint)?{ARGUMENTS}"),
+    Pattern("SpotBugs", "suppressfb", rf"@(?:[\w.]+\.)?SuppressFBWarnings(?:{ARGUMENTS})?"),
+    Pattern("PMD", "nopmd", r"NOPMD\b"),
+    Pattern("Checkstyle", "checkstyle", r"CHECKSTYLE[:._ ]+OFF|SUPPRESS CHECKSTYLE", closer=r"CHECKSTYLE[:._ ]+ON"),
+)
+_NOTHING = {"boolean_type": "false", "integral_type": "0", "floating_point_type": "0"}
+
+
+class _Grammar(Grammar):
+    loader = "tree_sitter_java:language"
+    functions = JavaPlan.members
+    classes = words(
+        "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration"
+    )
+    declarators = words("variable_declarator enum_constant")
+    blocks = words("program block constructor_body class_body interface_body enum_body_declarations switch_block")
+    imports = words("import_declaration")
+    calls = words("method_invocation object_creation_expression")
+    strings = words("string_literal character_literal")
+    comments = words("line_comment block_comment")
+    preamble = words("package_declaration")
+
+
+class _Surface(TypedSurface):
+    opaque = words("static_initializer")
+
+    def is_private(self, source: Source, node: Node, name: str, prefix: str) -> bool:
+        return "private" in modifiers_of(source, node)
+
+
+class _Mutants(Mutants):
+    def other_result(self, statement: Node) -> str:
+        function = next((n for n in outward(statement) if n.type in ("method_declaration", "lambda_expression")), None)
+        result = function and function.child_by_field_name("type")
+        return _NOTHING.get(result.type, "null") if result else ""
+
+
+JAVA = Language(
+    "java",
+    (".java",),
+    _Grammar(),
+    semantics=Overloading(),
+    surface=_Surface(),
+    imports=InertImports(),
+    tests=TestStyle(
+        test=r"@(?:Parameterized|Repeated)?Test\b|\bvoid test\w*\(\)",
+        marker=r"@Test\b",
+        assertion=r"\bAssertions\.(?!assert)\w+[(<]",
+        skip=r"@(?:Disabled|Ignore)|\benabled=false|\bassume(?:True|False)\(",
+        expected_failure=r"@Disabled|@Ignore",
+        file_name="{stem}{Mark}Test{suffix}",
+    ),
+    probes=JavaPlan,
+    mutants=_Mutants(),
+    declaration_files=r"(^|/)(module|package)-info\.java$",
+    suppressions=_SUPPRESSIONS,
+    exits=r"\)\.halt\(",
+    unsafe=r"\.setAccessible\(true|getRuntime\(\)\.exec\(",
+)
+LANGUAGES = (JAVA,)

@@ -1,0 +1,144 @@
+"""The questions that the guards ask a language, each with the answer for a language that does not give its own."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from .grammar import words
+from .source import Source
+from .tokens import Token, tree_tokens
+
+
+class Semantics:
+    """What the syntax tree alone does not show. By default, wrong names are left to the compiler in the checks."""
+
+    implicit_calls = words("")
+    """Nodes that may call a function without naming it, such as operators."""
+
+    def compile_error(self, source: Source) -> tuple[str, int] | None:
+        """The message, which is empty for good code, and its line. None where there is no compiler to ask."""
+        return None
+
+    def undefined(
+        self, old: Source, new: Source, removed: Sequence[Token], added: Sequence[Token], renamed: Collection[str]
+    ) -> list[str]:
+        """The names that an edit leaves undefined."""
+        return []
+
+    def wrong_declaration(self, old: Source, new: Source, added: Sequence[Token]) -> str:
+        """A reason to refuse the edit, or nothing."""
+        return ""
+
+    def used_after_close(self, source: Source, nodes: Sequence[Node]) -> Iterator[str]:
+        return iter(())
+
+    def changes_format(self, old: Source, new: Source, before: Sequence[Node], after: Sequence[Node]) -> bool:
+        """Whether a respelled format string shows its values in another way or order."""
+        return False
+
+    def recursion(self, source: Source, node: Node) -> str:
+        """The name of the function that holds a node, if the node calls it."""
+        function = source.function_of(node)
+        return self.named_recursion(source, node, function) if function else ""
+
+    def named_recursion(self, source: Source, node: Node, function: Node) -> str:
+        is_call = node.type in source.grammar.calls and "creation" not in node.type
+        called, name = source.grammar.callee(node) if is_call else None, source.name_of(function)
+        if called is None or source.flat(called) != name:
+            return ""
+        receiver = source.body[node.start_byte : called.start_byte].decode(errors="replace").strip()
+        return name if self.is_own_call(source, node, function, receiver) else ""
+
+    def is_own_call(self, source: Source, call: Node, function: Node, receiver: str) -> bool:
+        """Whether a call of the function's name, after the text `receiver`, reaches that function."""
+        return True
+
+
+class Surface:
+    """What code in other files can use. By default, every declaration outside functions, with its whole header."""
+
+    opaque = words("")
+    """Nodes, besides functions, whose declarations are local."""
+    assigning_declares_fields = False
+
+    def declares(self, source: Source, node: Node) -> bool:
+        return node.type in source.grammar.declarators
+
+    def name(self, source: Source, node: Node) -> str:
+        if node.type in source.grammar.functions:
+            return source.name_of(node)
+        return next(map(source.text, source.grammar.declared(node)), "")
+
+    def is_private(self, source: Source, node: Node, name: str, prefix: str) -> bool:
+        """`prefix` is the dotted name of the classes around it."""
+        return False
+
+    def signature(self, source: Source, node: Node) -> str:
+        body = source.grammar.body(node)
+        header = (node.start_byte, node.end_byte if body == node else body.start_byte)
+        return " ".join(token.text for token in tree_tokens(source, [header]) if token.role != "comment")
+
+
+class Import(NamedTuple):
+    module: str
+    name: str
+    """What it binds. Empty for an import that is there only for its effects."""
+    node: Node
+
+
+class Imports:
+    """By default, an import binds its last word, and may have effects."""
+
+    def read(self, source: Source, node: Node) -> Iterator[tuple[str, str]]:
+        """Each module that a node imports, with the name that it binds."""
+        if node.is_named and node.type in source.grammar.imports:
+            name = source.flat(node).rstrip("; ").rpartition(" ")[2]
+            yield name, name
+
+    def effect(self, path: str, old: Source, new: Source, gone: Import) -> str:
+        """Why removing it may matter, to follow "which". Empty if it surely does not."""
+        return "may have effects"
+
+
+class InertImports(Imports):
+    """Imports that run nothing, unless that is their only purpose."""
+
+    def effect(self, path: str, old: Source, new: Source, gone: Import) -> str:
+        return "" if gone.name else "is there for its effects"
+
+
+@dataclass(frozen=True)
+class TestStyle:
+    """Regexes over tokens with no spaces, except between words. For one left empty, those of all languages apply."""
+
+    test: str = ""
+    marker: str = ""
+    """Starts a line that is surely a test, even outside a test file."""
+    assertion: str = ""
+    """Besides `assert`, `expect` and their like, which count everywhere."""
+    skip: str = ""
+    expected_failure: str = ""
+    """Matched in the text as it is written, in files of every language."""
+    file_name: str = ""
+    """A new test file's, from `stem`, `mark`, `Mark` and `suffix`. If empty, it follows the project's tests."""
+    beside_source: bool = False
+    last_definition_wins: bool = False
+    """Whether a second test of one name silently hides the first."""
+
+
+class Mutants:
+    """How to break a line so that it still compiles."""
+
+    other_operators: tuple[tuple[str, str], ...] = ()
+    """Besides those for every language. Most join strings with a plus, and would not compile with a minus."""
+    nothing = ""
+
+    def other_result(self, statement: Node) -> str:
+        """A value that a `return` can give instead, if there is one."""
+        return self.nothing
+
+    def no_effect(self, statement: Node) -> str:
+        """What can stand in the statement's place, if anything."""
+        return "{}"
