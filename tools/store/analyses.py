@@ -14,16 +14,16 @@ _DELIVERIES_KEPT_SECONDS = 30 * 24 * 3600
 
 def keys_before(database: Database, target: str, revision: str, analysed: float) -> set[str] | None:
     """The open findings of the latest earlier analysis, of another commit, that was commented on."""
-    sql = "SELECT keys FROM snapshots WHERE target = ? AND revision <> ? AND analysed < ? ORDER BY analysed DESC"
+    sql = "SELECT keys FROM sightings WHERE target = ? AND revision <> ? AND analysed < ? ORDER BY analysed DESC"
     return next((set(keys.split()) for (keys,) in database.rows(sql, target, revision, analysed)), None)
 
 
 def remember_keys(database: Database, target: str, revision: str, analysed: float, keys: Collection[str]) -> None:
-    latest = f"SELECT analysed FROM snapshots WHERE target = ? ORDER BY analysed DESC LIMIT {_ANALYSES_KEPT}"
+    latest = f"SELECT analysed FROM sightings WHERE target = ? ORDER BY analysed DESC LIMIT {_ANALYSES_KEPT}"
     with database.transaction():
-        database.rows("DELETE FROM snapshots WHERE target = ? AND revision = ?", target, revision)
-        database.rows("INSERT INTO snapshots VALUES (?, ?, ?, ?)", target, revision, analysed, " ".join(keys))
-        database.rows(f"DELETE FROM snapshots WHERE target = ? AND analysed NOT IN ({latest})", target, target)
+        database.rows("DELETE FROM sightings WHERE target = ? AND revision = ?", target, revision)
+        database.rows("INSERT INTO sightings VALUES (?, ?, ?, ?)", target, revision, analysed, " ".join(keys))
+        database.rows(f"DELETE FROM sightings WHERE target = ? AND analysed NOT IN ({latest})", target, target)
 
 
 def remember_flagged(database: Database, flagged: Iterable[Flagged]) -> None:

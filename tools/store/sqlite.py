@@ -54,7 +54,7 @@ def copy_in_memory(database: Database) -> Sqlite:
     copy = Sqlite(None)
     conditions = dict.fromkeys(RUN_TABLES, "run IN (SELECT id FROM runs WHERE id LIKE ?)")
     conditions |= dict.fromkeys(("runs", "dismissals", "lessons", "flagged"), "id LIKE ?")
-    conditions |= {"snapshots": "target LIKE ?"}
+    conditions |= {"sightings": "target LIKE ?"}
     with database.transaction(writing=False):
         for table, condition in conditions.items():
             if found := database.rows(f"SELECT * FROM {table} WHERE {condition}", f"{database.scope}%"):
