@@ -1,17 +1,15 @@
 """A bug fix's report. Its phases read as they do on the issue."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from ...core.text.wording import printable
 from ...prompts import code_span, fenced, render
+from ..results.bug import BugStatus
 from .documents import templates
 from .phrases import diff_lines
 
-if TYPE_CHECKING:
-    from ..results.bug import BugStatus
 
-
-def bug_report(bug: "BugStatus", form: Literal["table", "markdown", "json", "html"]) -> str:
+def bug_report(bug: BugStatus, form: Literal["table", "markdown", "json", "html"]) -> str:
     if form == "json":
         return bug.model_dump_json(ensure_ascii=True) + "\n"
     if form == "html":

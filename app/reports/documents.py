@@ -2,17 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...core.text.escaping import inert
 from ...core.text.wording import one_line, printable
 from ...prompts import fenced
+from ..results.report import Report
 from .phrases import GATE_HEADINGS, diff_lines, evidence_phrase, facts, gate_rows
-
-if TYPE_CHECKING:
-    from ..results.report import Report
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$@#!]|(?<=\w):(?=//)")
 
@@ -38,7 +36,7 @@ def templates(form: Literal["markdown", "html"]) -> Environment:
     )
 
 
-def document(report: "Report", form: Literal["markdown", "html"]) -> str:
+def document(report: Report, form: Literal["markdown", "html"]) -> str:
     return (
         templates(form)
         .get_template(f"report.{form}.jinja")

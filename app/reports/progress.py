@@ -1,16 +1,12 @@
 """A run's progress on one page of Markdown."""
 
-from typing import TYPE_CHECKING
-
 from ...core.text.wording import duration
+from ..results.report import Report
 from .documents import markdown_text
 from .phrases import facts
 
-if TYPE_CHECKING:
-    from ..results.report import Report
 
-
-def progress_page(report: "Report") -> str:
+def progress_page(report: Report) -> str:
     more = {
         "Time left": report.eta_seconds is not None and f"about {duration(report.eta_seconds)}",
         "Waiting for a proposal": ", ".join(job.path for job in report.jobs),

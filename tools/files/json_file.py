@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from ...core.errors import UserError
 from ...core.model.settings import first_problem
 from ...core.model.versions import without_format
-from .text_file import read_limited
+from .text_file import read_limited, replace_text
 
 FORMAT = 1
 Content = TypeVar("Content", bound=BaseModel)
@@ -60,11 +60,8 @@ def editing_json(file: Path, model: type[Content]) -> Generator[Content]:
         with FileLock(lock, timeout=10):
             yield (content := read_json(file, model))
             table = {"format": FORMAT, **content.model_dump(exclude_defaults=True)}
-            file.parent.mkdir(parents=True, exist_ok=True)
-            draft = file.with_name(f"{file.name}.new")
-            draft.unlink(missing_ok=True)
             # A name that is not Unicode comes out as a JSON escape.
-            draft.write_bytes(f"{json.dumps(table, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace"))
-            draft.replace(file)
+            text = json.dumps(table, indent=2, ensure_ascii=False).encode(errors="backslashreplace").decode()
+            replace_text(file, f"{text}\n")
     except Timeout:
         raise UserError(f"Another sonarremedy is writing {file}. Try again.") from None

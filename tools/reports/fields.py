@@ -16,6 +16,10 @@ _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}(\.0)?")
 class Malformed(Exception):
     """The cause and the next step, worded to follow the report's name."""
 
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}" if advice else cause)
+        self.cause, self.advice = cause, advice
+
 
 def is_cut_off(value: object) -> bool:
     """Whether PowerShell wrote this text in place of something that lay deeper than its limit."""
@@ -26,7 +30,7 @@ def wrong_type(key: str, value: object, expected: str) -> Malformed:
     if is_cut_off(value) and expected in ("an object", "a list of objects"):
         return Malformed(f'"{key}" is text, as when PowerShell cuts off nested data. {SAVE_DEEPER}')
     found = "null" if value is None else _TYPE_NAMES.get(type(value)) or f"the number {value!s:.20}"
-    return Malformed(f'"{key}" holds {found} where {expected} is expected. {SAVE_AGAIN}')
+    return Malformed(f'"{key}" holds {found} where {expected} is expected.', SAVE_AGAIN)
 
 
 def as_object(value: object) -> Json | None:

@@ -134,7 +134,7 @@ def _documents(data: bytes) -> Iterator[object]:
             cause = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
             raise Malformed(f"it is not valid JSON ({cause}). Save the whole report, with no other output.") from None
         except ValueError:
-            raise Malformed(f"it holds a number with thousands of digits. {SAVE_AGAIN}") from None
+            raise Malformed("it holds a number with thousands of digits.", SAVE_AGAIN) from None
         yield document
         position = _next_document(content, end)
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from ...core.errors import UserError
 from ...core.model.finding import KINDS, Kind
-from ..reports.fields import SAVE_AGAIN, Malformed, text
+from ..reports.fields import Malformed, text
 from ..reports.reported import ParsedReport, ReportedFinding
 from ..reports.sonar_issue import is_open
 from . import scratch
@@ -214,5 +214,5 @@ class Sonar:
         try:
             yield
         except Malformed as error:
-            cause = self._connection.quoted(str(error).removesuffix(SAVE_AGAIN))
+            cause = self._connection.quoted(error.cause)
             raise UserError(f"Cannot read Sonar's answer: {cause} Check that no proxy rewrites it.") from None

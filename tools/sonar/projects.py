@@ -1,5 +1,7 @@
 """Whether a target exists, and its latest analysis. Searches answer a wrong target with an empty list."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -22,14 +24,21 @@ class Analysis:
     """Known only after waiting for the task."""
 
 
-def find_project(sonar: Connection, key: str) -> Json | None:
+@contextmanager
+def if_forbidden(message: str) -> Generator[None]:
+    """Puts Sonar's bare 403 into words that name the missing permission."""
     try:
-        answer = sonar.get_if_there("components/show", component=key)
+        yield
     except HttpError as error:
         if error.status != 403:
             raise
-        remedy = "Use a user token, not an analysis token, of someone with Browse permission on it."
-        raise UserError(f"The token may not browse the Sonar project {key}. {remedy}") from None
+        raise UserError(message) from None
+
+
+def find_project(sonar: Connection, key: str) -> Json | None:
+    remedy = "Use a user token, not an analysis token, of someone with Browse permission on it."
+    with if_forbidden(f"The token may not browse the Sonar project {key}. {remedy}"):
+        answer = sonar.get_if_there("components/show", component=key)
     if answer is None:
         return None
     project = child(answer, "component")

@@ -7,7 +7,7 @@ from ...core.errors import HttpError, UsageError, UserError
 from ..reports.fields import Json, children, entries, text
 from .connection import Connection, Value
 from .gate import assigned_gate
-from .projects import branches, find_project, require_project
+from .projects import branches, find_project, if_forbidden, require_project
 from .target import Target
 
 TAG = "sonarremedy-scratch"
@@ -25,27 +25,15 @@ def create_scratch(sonar: Connection, original: str, key: str) -> list[str]:
         raise UserError(f"The Sonar project {key} exists, and is not a scratch project. Choose another key.")
     if not existing:
         main = _main_branch(sonar, original)
-        try:
+        with if_forbidden("The token may not create projects. Grant Create Projects, or give --scratch-project."):
             # A private project's code must not become public.
             sonar.post(
                 "projects/create", project=key, name=_NAME, mainBranch=main, visibility=text(project, "visibility")
             )
-        except HttpError as error:
-            if error.status != 403:
-                raise
-            raise UserError(
-                "The token may not create projects. Grant Create Projects, or give --scratch-project."
-            ) from None
-    try:
+    remedy = "Grant its user Administer on that project, then run this again."
+    with if_forbidden(f"The token created the Sonar project {key}, but may not configure it. {remedy}"):
         sonar.post("project_tags/set", project=key, tags=TAG)
         _copy(sonar, original, key)
-    except HttpError as error:
-        if error.status != 403:
-            raise
-        raise UserError(
-            f"The token created the Sonar project {key}, but may not configure it. "
-            "Grant its user Administer on that project, then run this again."
-        ) from None
     return differences(sonar, original, key)
 
 

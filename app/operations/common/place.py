@@ -4,7 +4,7 @@ from collections.abc import Collection, Generator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ....core.errors import Unknown, UserError
 from ....core.model.run import Run, RunKind
@@ -16,11 +16,9 @@ from ....tools.store.database import FILE_NAME, Database
 from ....tools.store.folder import StateFolder
 from ....tools.store.sqlite import Sqlite
 from ....tools.store.store import EVERY_KIND, RECOVERIES, Store, runs
+from ...results.summary import Summary
 
-if TYPE_CHECKING:
-    from ...results.summary import Summary
-
-Shown = TypeVar("Shown", bound="Summary")
+Shown = TypeVar("Shown", bound=Summary)
 _KIND_WORDS: dict[RunKind, str] = {"recovery": "a recovery", "bugfix": "a bug fix", "execution": "an execution"}
 
 

@@ -21,7 +21,7 @@ from ....core.model.settings import Settings
 from ....tools.git.worktree import remove_folder
 from ....tools.llm.prices import price_of
 from ....tools.store.database import Database
-from ....tools.store.sqlite import Sqlite, copy_in_memory
+from ....tools.store.sqlite import copy_in_memory
 from ....tools.store.store import Store, runs
 from ...results.summary import Counts, GateCondition, Summary
 from ..common.observer import Observer
@@ -94,9 +94,7 @@ def reading(place: Place, store: Store, settings: Settings, observer: Observer) 
 
 
 def copy_of_state(place: Place) -> Database:
-    if not place.state.exists():
-        return Sqlite(None)
-    with closing(place.state.open()) as database:
+    with place.database() as database:
         return copy_in_memory(database)
 
 

@@ -41,7 +41,7 @@ class CheckstyleXml(ReportFormat[bytes]):
 
 def _refuse_doctype(*_: object) -> None:
     """Without one, no entity can expand or name a file."""
-    raise Malformed(f"it has a DOCTYPE, which no report needs. {SAVE_AGAIN}")
+    raise Malformed("it has a DOCTYPE, which no report needs.", SAVE_AGAIN)
 
 
 class _Elements:
@@ -67,7 +67,7 @@ class _Elements:
             case ["checkstyle", "file", "error", *inner] if len(inner) <= SAFE_NESTING:
                 pass
             case _:  # It may hold findings, and to pass it over would give a clean scan.
-                raise Malformed(f"<{one_line(name, 40)}> is out of place in Checkstyle's XML. {SAVE_AGAIN}")
+                raise Malformed(f"<{one_line(name, 40)}> is out of place in Checkstyle's XML.", SAVE_AGAIN)
 
     def end(self, _: str) -> None:
         self._open.pop()
@@ -75,7 +75,7 @@ class _Elements:
     def _read_error(self, error: dict[str, str]) -> None:
         source, message, level = (error.get(key, "") for key in ("source", "message", "severity"))
         if not source and not message:
-            raise Malformed(f"an <error> has neither a source nor a message. {SAVE_AGAIN}")
+            raise Malformed("an <error> has neither a source nor a message.", SAVE_AGAIN)
         if source in _UNPARSED_SOURCES or (not source and message.startswith(_UNPARSED_MESSAGES)):
             self._report.unparsed.append(ReportedFinding("", one_line(message), self._path, tool=_TOOL))
         elif level != "ignore":

@@ -20,7 +20,7 @@ class EslintJson(ReportFormat[Json]):
     def read(self, document: Json, report: ParsedReport) -> None:
         path = text(document, "filePath").replace("\\", "/")
         if document["messages"] is None:
-            raise Malformed(f'"messages" is null, which is not a clean scan. {SAVE_AGAIN}')
+            raise Malformed('"messages" is null, which is not a clean scan.', SAVE_AGAIN)
         # After `--fix`, the messages that are left refer to the output.
         source = (text(document, "output") or text(document, "source")).removeprefix("\ufeff")
         lines = _LINE_END.split(source)

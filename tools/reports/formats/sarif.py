@@ -81,7 +81,7 @@ class _Run:
                 if _is_open(result):
                     self._read_result(result, report)
             except Malformed as error:
-                raise Malformed(f"in result {position} of {self.name}, {error}") from None
+                raise Malformed(f"in result {position} of {self.name}, {error.cause}", error.advice) from None
         if self.tool == RUFF and any(finding.rule.islower() for finding in report.findings[known:]):
             report.notes.append(_NAMES_FOR_CODES)
 
@@ -108,7 +108,7 @@ class _Run:
         rule = self.rules.of(result)
         message = self.rules.message(result, rule)
         if not rule.id and not message:
-            raise Malformed(f"there is neither a rule nor a message. {SAVE_AGAIN}")
+            raise Malformed("there is neither a rule nor a message.", SAVE_AGAIN)
         physical = _first_physical(result)
         artifact = self.locations.artifact(child(physical, "artifactLocation") or child(result, "analysisTarget"))
         if self.tool == _STATICCHECK and rule.id == "compile":

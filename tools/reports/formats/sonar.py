@@ -73,7 +73,7 @@ class SonarSearch(ReportFormat[Json]):
                 try:
                     keys.add(self._add_issue(issue, paths, hotspot=name == "hotspots"))
                 except Malformed as error:
-                    raise Malformed(f'in entry {position} of "{name}", {error}') from None
+                    raise Malformed(f'in entry {position} of "{name}", {error.cause}', error.advice) from None
             if total is not None and name == names[0]:
                 self._pages[name].append(_Page(first, total, keys))
 
