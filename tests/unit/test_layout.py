@@ -1,27 +1,30 @@
+"""Rules of the layout. import-linter holds the layers, and forbids circles: see pyproject.toml."""
+
 import ast
 import tomllib
+from functools import cache
 
 import pytest
 
 from support.paths import ROOT
 
-LEVELS = {"core": 0, "prompts": 1, "skills": 1, "tools": 2, "agents": 3, "graph": 4, "app": 5}
-SOURCES = sorted(file.relative_to(ROOT) for folder in LEVELS for file in (ROOT / folder).rglob("*.py"))
+FOLDERS = ("core", "prompts", "skills", "tools", "agents", "graph", "app")
+SOURCES = sorted(file.relative_to(ROOT) for folder in FOLDERS for file in (ROOT / folder).rglob("*.py"))
+
+
+@cache
+def nodes_of(file):
+    wanted = (ast.Import, ast.ImportFrom, ast.Attribute, ast.Call)
+    return [node for node in ast.walk(ast.parse((ROOT / file).read_bytes())) if isinstance(node, wanted)]
 
 
 def imports_of(file):
-    """Other folders of the project as `.name`, and outside packages by their name."""
-    for node in ast.walk(ast.parse((ROOT / file).read_bytes())):
+    """The packages that it imports absolutely."""
+    for node in nodes_of(file):
         if isinstance(node, ast.Import):
             yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.level in (0, len(file.parts)):
-            yield "." * bool(node.level) + node.module.partition(".")[0]
-
-
-def test_imports_run_downward_only():
-    crossings = {(file.parts[0], name[1:]) for file in SOURCES for name in imports_of(file) if name[0] == "."}
-    assert ("agents", "core") in crossings
-    assert [pair for pair in crossings if LEVELS[pair[0]] <= LEVELS[pair[1]]] == []
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
 
 
 @pytest.mark.parametrize(("package", "folders"), [("langgraph", {"graph"}), ("typer", {"app"}), ("sonarremedy", set())])
