@@ -14,8 +14,8 @@ Topic = Literal["call", "condition", "jump", "operator", "literal", "name", "typ
 
 JUMPS = words("return raise throw break continue goto")
 _BRANCHES = {
-    **dict.fromkeys(words("if elif unless and && ?"), "if"),
-    **dict.fromkeys(words("or || ??"), "or"),
+    **dict.fromkeys(words("if elif unless when and && ?"), "if"),
+    **dict.fromkeys(words("or || ?? ?:"), "or"),
     **dict.fromkeys(words("for foreach while"), "loop"),
     **{word: word for word in words("case try except catch finally with using lock synchronized defer assert")},
 }
@@ -100,7 +100,7 @@ def _ends_in_jump(node: Node | None) -> bool:
 
 
 def is_jump(statement: Node) -> bool:
-    return statement.type.removesuffix("_statement") in JUMPS and statement.is_named
+    return statement.type.removesuffix("_statement").removesuffix("_expression") in JUMPS and statement.is_named
 
 
 def negations(tokens: list[Token]) -> int:

@@ -28,6 +28,11 @@ class Grammar:
     comments = words("comment")
     preamble = words("")
     """What may stand above the imports."""
+    types = words("type type_annotation type_arguments type_argument_list type_identifier predefined_type")
+    literals = words("")
+    """Words that the grammar takes for names."""
+    keywords = words("")
+    """Likewise."""
     line_comment = "//"
     any_comment_documents = False
     """Whether a definition's documentation is an ordinary comment, with no `/**` or `///`."""

@@ -26,7 +26,6 @@ class Token(NamedTuple):
 
 
 _HOLES = words("interpolation template_substitution")
-_TYPES = words("type type_annotation type_arguments type_argument_list type_identifier predefined_type")
 _LITERAL = re.compile(r"integer|float|number|regex_.*|jsx_text|true|false|none|null|nil|undefined|.*_literal")
 _OPERATION = re.compile(r".*(operator|(binary|unary|update|ternary|conditional)_expression|assignment.*)|is not|not in")
 _QUOTED = re.compile(r"""[\w@$]*("{3}|'{3}|["'`])(.*)\1\w*""", re.DOTALL)
@@ -60,26 +59,27 @@ def tree_tokens(source: Source, stretches: Sequence[Stretch]) -> Iterator[Token]
             children = [child for child in children if child.type in _HOLES]
             yield Token(inherited or "string", _content(source, node, children), start, end, node)
         elif not children and start < end and parent:
-            role = "call" if start in called else inherited or _role(node, parent)
+            role = "call" if start in called else inherited or _role(source, node, parent)
             yield Token(role, source.text(node), start, end, node)
         elif kind in grammar.calls and (name := grammar.callee(node)):
             called.add(name.start_byte)
-        role = "import" if kind in grammar.imports else inherited or ("type" if kind in _TYPES else None)
+        role = "import" if kind in grammar.imports else inherited or ("type" if kind in grammar.types else None)
         for child in reversed(children):
             if touches(stretches, child.start_byte, child.end_byte):
                 pending.append((child, kind, role))
 
 
-def _role(leaf: Node, parent: str) -> Role:
-    kind = leaf.type
+def _role(source: Source, leaf: Node, parent: str) -> Role:
+    grammar, kind = source.grammar, leaf.type
     if kind == "regex_pattern":
         return "string"
     if parent == "boolean_literal" or (leaf.is_named and _LITERAL.fullmatch(kind)):
         return "literal"
-    if leaf.is_named and kind in _TYPES:
+    if leaf.is_named and kind in grammar.types:
         return "type"
     if "identifier" in kind:
-        return "name"
+        text = source.text(leaf)
+        return "literal" if text in grammar.literals else "mark" if text in grammar.keywords else "name"
     is_operation = _OPERATION.fullmatch(parent) or parent in ("is_pattern_expression", "negated_pattern")
     return "operator" if is_operation and not leaf.is_named else "mark"
 
