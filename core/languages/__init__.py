@@ -16,6 +16,7 @@ PACKAGES = (
     "java",
     "csharp",
     "go",
+    "kotlin",
 )
 
 
