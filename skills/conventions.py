@@ -24,7 +24,6 @@ _OTHER_SUFFIXES = {
     "react": "js jsx ts tsx",
     "c#": "cs",
     "golang": "go",
-    "kotlin": "kt kts",
     "php": "php",
     "ruby": "rb",
     "rust": "rs",

@@ -17,7 +17,7 @@ from ..tokens import Role, Token
 _SLASHES = r"(?<!:)//.*|/\*.*?(?:\*/|$)|^\s*\*(?:\s.*|/|$)"
 _HASH = r"(?<!\S)#.*"
 _COMMENTS = {
-    **dict.fromkeys(words(".c .cc .cpp .h .hpp .kt .kts .scala .groovy .gradle .swift .rs .dart .cls .scss"), _SLASHES),
+    **dict.fromkeys(words(".c .cc .cpp .h .hpp .scala .groovy .gradle .swift .rs .dart .cls .scss"), _SLASHES),
     **dict.fromkeys(words(".rb .sh .bash .ps1 .pl .r .yml .yaml .toml .properties .tf dockerfile"), _HASH),
     **dict.fromkeys(words(".html .xml .csproj .props .cshtml .jsp"), r"<!--.*?(?:-->|$)"),
     **dict.fromkeys(words(".sql .lua"), r"--.*"),
@@ -41,7 +41,6 @@ _READERS: dict[str, Callable[[bytes], object]] = {
     **dict.fromkeys(words(".xml .csproj .props .targets .config .xaml .resx .svg"), ElementTree.fromstring),
 }
 _LANGUAGES = {
-    "kotlin": ".kt .kts",
     "vb": ".vb",
     "c": ".c .h",
     "cpp": ".cc .cpp .cxx .hpp",
