@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Step = Literal["answer", "binding", "edit", "guards", "analyzer", "checks", "bytes", "mutation", "sonar"]
+Step = Literal["answer", "binding", "edit", "guards", "format", "analyzer", "checks", "bytes", "mutation", "sonar"]
 
 
 class UserError(Exception):
@@ -36,11 +36,12 @@ class Blocked(Exception):
 class Refusal(Exception):
     """A step of the proof refuses an edit. The reason is worded for the worker's next attempt."""
 
-    def __init__(self, step: Step, reason: str, guard: str = "") -> None:
+    def __init__(self, step: Step, reason: str, code: str = "") -> None:
         super().__init__(reason)
         self.step: Step = step
         self.reason = reason
-        self.guard = guard
+        self.code = code
+        """Which of the step's rules it is, such as a guard's name."""
 
 
 def system_failure(error: OSError) -> str:

@@ -1,6 +1,7 @@
 """The recovery graph. Its state holds counters; findings, jobs and fixes live in the queue."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -22,7 +23,6 @@ from ..agents.sonar.confirm import confirm_fixes
 from ..agents.sonar.destination import check_destination
 from ..agents.sonar.scanning import scan_base
 from ..agents.state.session import Session
-from ..agents.state.worktree_setup import open_worktree
 from ..core.model.run import EXIT_CODES, Status
 
 
@@ -40,30 +40,51 @@ class Roles:
     scheduler: Scheduler
 
 
-async def intake(state: RecoveryState, runtime: Runtime[Roles]) -> RecoveryState:
-    session = runtime.context.session
+Stage = Callable[[Session, Scheduler], Awaitable[bool | None]]
+"""It gives True if findings went back to the workers."""
+
+
+def _node(stage: Stage) -> Any:
+    """Once the run is blocked, the stages that are left do nothing."""
+
+    async def node(state: RecoveryState, runtime: Runtime[Roles]) -> RecoveryState:
+        session, scheduler, reopened = runtime.context.session, runtime.context.scheduler, False
+        if not scheduler.blocked:
+            with scheduler.unless_blocked(), session.reporter.stage(stage.__name__.replace("_", " ")):
+                reopened = bool(await stage(session, scheduler))
+        return {"runnable": reopened}
+
+    return node
+
+
+async def intake(session: Session, scheduler: Scheduler) -> None:
     exported = await read_findings(session)
-    if runtime.context.scheduler.may_spend and session.settings.scan:
-        session.note(await asyncio.to_thread(check_destination, session))
-    with runtime.context.scheduler.unless_blocked():
-        await open_worktree(session)
-        await take_in(session, exported)
-    return {"status": "running", "workers": session.settings.workers}
+    if scheduler.may_spend and session.settings.scan:
+        session.reporter.note(await asyncio.to_thread(check_destination, session.sonar))
+    await session.workspace.open()
+    await take_in(session, exported)
 
 
-async def baseline(state: RecoveryState, runtime: Runtime[Roles]) -> None:
-    session, scheduler = runtime.context.session, runtime.context.scheduler
-    if not scheduler.blocked:
-        with scheduler.unless_blocked():
-            await prove_baseline(session)
-            with scheduler.asking_sonar():
-                await scan_base(session)
-            await run_fixers(session)
-            collect_proposals(session)
+async def baseline(session: Session, _: Scheduler) -> None:
+    await prove_baseline(session)
+
+
+async def sonar_baseline(session: Session, scheduler: Scheduler) -> None:
+    with scheduler.asking_sonar():
+        await scan_base(session)
+
+
+async def fixers(session: Session, _: Scheduler) -> None:
+    await run_fixers(session)
+
+
+async def outside_proposals(session: Session, _: Scheduler) -> None:
+    await collect_proposals(session)
 
 
 async def planner(state: RecoveryState, runtime: Runtime[Roles]) -> RecoveryState:
-    return {"epoch": state.get("epoch", 0) + 1, "runnable": runtime.context.scheduler.begin_epoch()}
+    runnable, workers = runtime.context.scheduler.begin_epoch(), runtime.context.session.settings.workers
+    return {"epoch": state.get("epoch", 0) + 1, "runnable": runnable, "workers": workers}
 
 
 async def worker(state: RecoveryState, runtime: Runtime[Roles]) -> None:
@@ -74,18 +95,25 @@ async def integrator(state: RecoveryState, runtime: Runtime[Roles]) -> None:
     await runtime.context.scheduler.integrate()
 
 
-async def confirm(state: RecoveryState, runtime: Runtime[Roles]) -> RecoveryState:
-    session, scheduler = runtime.context.session, runtime.context.scheduler
-    if not scheduler.blocked:
-        with scheduler.unless_blocked():
-            if not await pass_final_check(session):
-                return {"status": "running"}
-            await publish_branch(session)
-            with scheduler.asking_sonar():
-                if await confirm_fixes(session) or (session.settings.until_gate and apply_scope(session)):
-                    return {"status": "running"}
-        await advise(session)
-    return {"status": conclude(session, scheduler.stopped_by)}
+async def final_check(session: Session, _: Scheduler) -> bool:
+    return not await pass_final_check(session.sources, session.workspace)
+
+
+async def publish(session: Session, _: Scheduler) -> None:
+    await publish_branch(session.sources, session.workspace)
+
+
+async def sonar(session: Session, scheduler: Scheduler) -> bool | None:
+    with scheduler.asking_sonar():
+        return await confirm_fixes(session) or (session.settings.until_gate and bool(apply_scope(session)))
+
+
+async def advice(session: Session, _: Scheduler) -> None:
+    await advise(session)
+
+
+async def outcome(state: RecoveryState, runtime: Runtime[Roles]) -> RecoveryState:
+    return {"status": conclude(runtime.context.session, runtime.context.scheduler.stopped_by)}
 
 
 async def human(state: RecoveryState) -> None:
@@ -93,26 +121,36 @@ async def human(state: RecoveryState) -> None:
     interrupt(state.get("status"))
 
 
-async def after_planner(state: RecoveryState) -> list[Send] | str:
+async def _after_planner(state: RecoveryState) -> list[Send] | str:
     if not state.get("runnable"):
-        return "confirm"
+        return "final_check"
     return [*(Send("worker", {"worker": n + 1}) for n in range(state.get("workers", 1))), Send("integrator", {})]
 
 
-async def after_confirm(state: RecoveryState) -> str:
-    status = state.get("status", "done")
-    return "planner" if status == "running" else "human" if EXIT_CODES[status] == 3 else END
+async def _reopened(state: RecoveryState) -> bool:
+    return state.get("runnable", False)
+
+
+async def _waits(state: RecoveryState) -> bool:
+    return EXIT_CODES[state.get("status", "done")] == 3
 
 
 def recovery_graph() -> Any:
     graph: Any = StateGraph(RecoveryState, context_schema=Roles)
-    graph.add_sequence([intake, baseline, planner])
-    for node in (worker, integrator, confirm, human):
+    before = (intake, baseline, sonar_baseline, fixers, outside_proposals)
+    graph.add_sequence([*((stage.__name__, _node(stage)) for stage in before), planner])
+    for stage in (final_check, publish, sonar, advice):
+        graph.add_node(stage.__name__, _node(stage))
+    for node in (worker, integrator, outcome, human):
         graph.add_node(node)
     graph.add_edge(START, "intake")
-    graph.add_conditional_edges("planner", after_planner, ["worker", "integrator", "confirm"])
+    graph.add_conditional_edges("planner", _after_planner, ["worker", "integrator", "final_check"])
     graph.add_edge("worker", "planner")
     graph.add_edge("integrator", "planner")
-    graph.add_conditional_edges("confirm", after_confirm, ["planner", "human", END])
+    graph.add_conditional_edges("final_check", _reopened, {True: "planner", False: "publish"})
+    graph.add_edge("publish", "sonar")
+    graph.add_conditional_edges("sonar", _reopened, {True: "planner", False: "advice"})
+    graph.add_edge("advice", "outcome")
+    graph.add_conditional_edges("outcome", _waits, {True: "human", False: END})
     graph.add_edge("human", "intake")
     return graph

@@ -8,7 +8,6 @@ from ..agents.recovery.baseline import baseline_holds
 from ..agents.recovery.scheduler import Scheduler
 from ..agents.state.heartbeat import with_heartbeat
 from ..agents.state.session import Session
-from ..agents.state.worktree_setup import open_worktree
 from ..tools.llm.client import ModelUnusable
 from .checkpoints import checkpointed
 from .recovery import Roles, recovery_graph
@@ -36,6 +35,6 @@ async def _way_in(graph: Any, session: Session, scheduler: Scheduler, unchanged:
     if unchanged and {"planner", "worker", "integrator"} & set(last.next) and baseline_holds(session):
         # This skips intake, and with it the fixing of what a killed process left.
         with scheduler.unless_blocked():
-            await open_worktree(session)
+            await session.workspace.open()
             return None
     return {"status": "running"}

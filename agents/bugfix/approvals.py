@@ -37,7 +37,7 @@ async def sign_off(context: BugContext) -> Phase:
 
 def heed(context: BugContext, phase: Phase, answer: Answer) -> bool:
     """Whether it approves. A person's feedback starts the count of reworks anew. Raises Stops."""
-    bug, reason = context.task, context.session.secrets.redact(answer.reason)
+    bug, reason = context.task, context.session.sources.secrets.redact(answer.reason)
     if answer.verdict == "approve":
         context.record(phase, "APPROVED", "A person approved it.")
         bug.objections, bug.reworks = [], 0

@@ -25,7 +25,7 @@ def post_comments(context: BugContext) -> None:
                 body = render("bug-step", step=step, link=bug.pull_request_url if step.phase in _LINKED else "")
                 context.issues.write_comment(thread, None, f"{marker}\n{body}"[:LONGEST_BODY])
         except UserError as error:
-            session.say(f"The issue was not told yet. {error}")
+            session.reporter.say(f"The issue was not told yet. {error}")
             return
         step.posted = True
         context.save()
@@ -48,7 +48,7 @@ def tell_tracker(context: BugContext) -> None:
                     edit, bug.tracked, None, said, name=uuid_for(run.id, str(run.created), str(len(bug.steps)))
                 )
     except UserError as error:
-        context.session.say(f"The tracker was not told yet. {error}")
+        context.session.reporter.say(f"The tracker was not told yet. {error}")
         return
     bug.told = status
     context.save()

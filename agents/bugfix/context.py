@@ -30,7 +30,7 @@ class BugContext(TaskContext[Bug]):
         return self._connect(location)
 
     def _connect(self, location: Location) -> GitHub:
-        github = connect(location, self.session.settings, self.session.say)
+        github = connect(location, self.session.settings, self.session.reporter.say)
         self._connections.callback(github.close)
         return github
 
@@ -43,13 +43,13 @@ class BugContext(TaskContext[Bug]):
         tags = (*(f"path:{path}" for path in bug.sources), *[f"caused_by:{bug.caused_by}"] * bool(bug.caused_by))
         for kept in {step.phase: step.stewardship for step in bug.steps if step.stewardship}.values():
             for lesson in kept.stored:
-                self.session.lessons.add(replace(lesson, tags=tags))
+                self.session.sources.lessons.add(replace(lesson, tags=tags))
 
     def record_cycle(self, outcome: str) -> None:
         bug, run = self.task, self.session.run.id
         phases = "; ".join(f"{step.phase} {step.outcome}" for step in bug.steps)
         cause = f" Root cause: {bug.diagnosis.root_cause}" if bug.diagnosis else ""
         text = f"{bug.title}: {outcome}. Phases: {phases}.{cause}"[:LONGEST_LESSON]
-        for earlier in self.session.lessons.tagged([f"run:{run}"]):
-            self.session.lessons.remove(earlier)
-        self.session.lessons.add(Lesson(text, "cycle", (f"run:{run}",), f"run {run}"))
+        for earlier in self.session.sources.lessons.tagged([f"run:{run}"]):
+            self.session.sources.lessons.remove(earlier)
+        self.session.sources.lessons.add(Lesson(text, "cycle", (f"run:{run}",), f"run {run}"))

@@ -16,7 +16,6 @@ from ...tools.hosts.host import PullRequest
 from ...tools.hosts.locating import remote_of
 from ...tools.hosts.plain import PlainHost
 from ...tools.store.folder import PULL_REQUESTS
-from ..state.worktree_setup import open_worktree
 from ..tasks.branch import commit_files, publish_tip
 from .approvals import fix_facts, heed
 from .context import BugContext
@@ -25,7 +24,7 @@ from .context import BugContext
 async def deliver(context: BugContext) -> Phase:
     bug, session, where = context.task, context.session, context.task.destination
     assert where
-    await open_worktree(session)
+    await session.workspace.open()
     if not (bug.tip and session.checkout.git.commit_of(bug.tip)):
         bug.tip = _commit(context, as_user=bool(where.remote))
         context.save()

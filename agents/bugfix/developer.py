@@ -5,7 +5,7 @@ from ...core.guards.testing import is_test_file
 from ...core.proof.test_locations import nearest_test
 from ...core.tasks.bug import Phase
 from ...core.tasks.replies import Development
-from ..proposers.context import Served, served_lines
+from ..proposers.code_search import Served, served_lines
 from ..tasks.editing import diff_of, edited, require_editable
 from ..tasks.roles import Role, consult
 from .context import BugContext
@@ -28,13 +28,13 @@ async def develop(context: BugContext) -> Phase:
 
     def values() -> dict[str, object]:
         first = bug.sources[0]
-        conventions = [each.text for each in session.conventions.matching(first, ())]
+        conventions = [each.text for each in session.sources.conventions.matching(first, ())]
         return {
             "report": report_of(context),
             "diagnosis": bug.agreed,
             "concerns": bug.design.findings if bug.design else (),
             "sources": bug.sources,
-            "tests": {path: path in session.revision.paths for path in bug.tests},
+            "tests": {path: path in session.sources.revision.paths for path in bug.tests},
             "served": [*cited_code(context), *_tests_shown(context)],
             "conventions": conventions,
             "last": bug.diff,
@@ -62,15 +62,15 @@ def _may_be_read(context: BugContext, path: str) -> bool:
     except Refusal:
         return False
     return path in (*context.task.sources, *context.task.tests) or (
-        is_test_file(path) and path in context.session.revision.paths
+        is_test_file(path) and path in context.session.sources.revision.paths
     )
 
 
 def _tests_shown(context: BugContext) -> list[Served]:
     session, served = context.session, list[Served]()
-    existing = [path for path in context.task.tests if path in session.revision.paths]
-    for path in existing or filter(None, [nearest_test(context.task.sources[0], session.tests)]):
+    existing = [path for path in context.task.tests if path in session.sources.revision.paths]
+    for path in existing or filter(None, [nearest_test(context.task.sources[0], session.sources.tests)]):
         end = len(context.before(path).lines) + 1
         parts = [range(1, end)] if end <= _WHOLE_TEST_FILE else [range(1, _HEAD), range(end - _TAIL, end)]
-        served += [served_lines(session, path, lines) for lines in parts]
+        served += [served_lines(session.sources, path, lines) for lines in parts]
     return served

@@ -8,9 +8,9 @@ from ...core.guards.testing import is_test_file
 from ...core.tasks.bug import Phase
 from ...core.tasks.limits import markers_citing
 from ...core.tasks.replies import MOST_FILES, Cited, DesignReview, Diagnosis, Stewarded
-from ..proposers.context import Served, files_holding, served_lines
+from ..proposers.code_search import Served, files_holding, served_lines
+from ..proposers.context import around, listing, seeds
 from ..tasks.editing import require_editable
-from ..tasks.lookups import around, listing, seeds
 from ..tasks.roles import Role, consult
 from .context import BugContext
 
@@ -28,7 +28,7 @@ async def investigate(context: BugContext) -> Phase:
         _require_stewardship(diagnosis)
 
     def values() -> dict[str, object]:
-        known = {"served": seeds(session, bug.report), "files": listing(session)}
+        known = {"served": seeds(session.sources, bug.report), "files": listing(session.sources)}
         return {"report": report_of(context), "earlier": bug.diagnosis, "objections": bug.objections, **known}
 
     diagnosis = await consult(context, Role("investigator", Diagnosis, values, check, bug.report))
@@ -69,7 +69,7 @@ async def review_design(context: BugContext) -> Phase:
 
 def _check_citations(context: BugContext, cited: Sequence[Cited]) -> None:
     for each in cited:
-        if each.path not in context.session.revision.paths:
+        if each.path not in context.session.sources.revision.paths:
             raise Refusal("answer", f"The cited file {each.path[:200]!r} does not exist. Look `files` up.")
         require_editable(context, each.path)
         if not each.first <= each.last <= (length := len(context.before(each.path).lines)):
@@ -97,7 +97,7 @@ def _last_changed_by(context: BugContext) -> str:
 def marked_for_this_bug(context: BugContext) -> list[str]:
     """The test files in which an expected failure cites the bug's issue."""
     issue = context.task.issue
-    tests = filter(is_test_file, files_holding(context.session, "-w", "-e", str(issue)) if issue else ())
+    tests = filter(is_test_file, files_holding(context.session.sources, "-w", "-e", str(issue)) if issue else ())
     return [path for path in tests if markers_citing(context.before(path).body, issue)]
 
 
@@ -114,10 +114,10 @@ def topic_of(context: BugContext) -> str:
 def cited_lines(context: BugContext) -> dict[str, list[range]]:
     lines: dict[str, list[range]] = {}
     for each in context.task.agreed.files:
-        lines.setdefault(each.path, []).append(around(context.session, each.path, each.first, each.last))
+        lines.setdefault(each.path, []).append(around(context.session.sources, each.path, each.first, each.last))
     return lines
 
 
 def cited_code(context: BugContext) -> list[Served]:
     places = ((path, lines) for path, each in cited_lines(context).items() for lines in each)
-    return list(dict.fromkeys(served_lines(context.session, *place) for place in places))
+    return list(dict.fromkeys(served_lines(context.session.sources, *place) for place in places))

@@ -11,9 +11,9 @@ from ...core.tasks.task import Question
 from ...core.text.document import Document
 from ...core.text.line_diff import changed_blocks
 from ..proof.sandbox import reason_to_wait
-from ..state.worktree_setup import open_worktree
-from ..tasks.editing import CHANGED_ASSERTION, diff_of, formatted, screen, uncreatable
-from ..tasks.observing import Trial, require_baseline, try_out
+from ..tasks.baseline import require_baseline
+from ..tasks.editing import diff_of, uncreatable
+from ..tasks.proving import Checked, checked, formatted, screen
 from .approvals import heed
 from .context import BugContext
 from .developer import outside_the_diagnosis
@@ -22,37 +22,36 @@ from .diagnosis import cited_lines
 
 async def integrate(context: BugContext) -> Phase:
     bug, session = context.task, context.session
-    await open_worktree(session)
+    await session.workspace.open()
     session.worktree.move_to(session.run.base)
     # What the validator's own checks can refuse unseen is refused before any of it runs.
     if objections := _screened(context) or uncreatable(context, bug.files):
         context.send_back("validator", "REWORKABLE FAIL", objections)
         return "developer"
-    if reason := reason_to_wait(session, {p: (context.before(p).content, bug.files[p]) for p in bug.files}):
+    if reason := reason_to_wait(session.workspace, {p: (context.before(p).content, bug.files[p]) for p in bug.files}):
         facts = [("Bug", bug.title), ("Risk", f"The edit {reason}."), ("Approval", "It runs with your rights.")]
         answer = context.answer_to(Question("diff", facts, bug.diff, len(bug.steps)), f"The edit {reason}.")
         if not heed(context, "sign_off", answer):
             return "developer"
     await require_baseline(context, paths := [*bug.sources, *bug.tests])
-    bug.files = await formatted(context, bug.files)
+    bug.files = await formatted(session, bug.files)
     bug.diff = diff_of(context, bug.files)
-    session.worktree.show({path: content for path, content in bug.files.items() if is_test_file(path)})
+    tests = {path: content for path, content in bug.files.items() if is_test_file(path)}
     checks = session.settings.check
-    red = await try_out(session, bug.baseline, checks, paths, strict=checks)
+    red = await checked(session, tests, bug.baseline, checks, paths, strict=checks)
     if objection := _not_red(context, red):
         context.send_back("integrator", "NOT RED", [objection])
         return "developer"
     bug.red = red.troubles[0].excerpt
-    session.worktree.show(bug.files)
     expected = re.findall(r"\w+(?:Error|Exception)\b", bug.agreed.missing_test.fails_with)
     if expected and not any(name in line for name in expected for each in red.troubles for line in each.news):
         bug.risks.append(f"without the fix the test fails, but not with the diagnosed {expected[0]}")
-    green = await try_out(session, bug.baseline, checks, paths, strict=[each.check for each in red.troubles])
+    green = await checked(session, bug.files, bug.baseline, checks, paths, strict=[each.check for each in red.troubles])
     if green.altered or any(_still_red(context, red, trouble) for trouble in green.troubles):
         still = [] if green.altered else ["The new test still fails with the fix."]
-        context.send_back("integrator", "NOT GREEN", [*still, *green.told()])
+        context.send_back("integrator", "NOT GREEN", [*still, *green.objections()])
         return "developer"
-    bug.troubles, bug.complaints, bug.still_failing = green.told(), _complaints(context, green), green.failing
+    bug.troubles, bug.complaints, bug.still_failing = green.objections(), _complaints(context, green), green.failing
     summary = f"{bug.test} is RED without the fix, and GREEN with it."
     context.record("integrator", "RED, THEN GREEN", summary, [*bug.files], [f"Without the fix:\n{bug.red}"])
     return "tester"
@@ -63,14 +62,16 @@ def _screened(context: BugContext) -> list[str]:
     bodies = {path: Document.of(content).body for path, content in bug.files.items()}
     others = (path for path in bodies if path not in (*bug.sources, *bug.tests))
     objections = [outside_the_diagnosis(p) for p in others if not only_adds_markers(bodies[p], context.before(p).body)]
-    refused, bug.risks = screen(context, {p: (context.before(p).content, bug.files[p]) for p in bug.files}, "bugfix")
+    refused, risks = screen(
+        context.session, {p: (context.before(p).content, bug.files[p]) for p in bug.files}, "bugfix"
+    )
     bug.doubts = [f"{place} changes, which the diagnosis does not cite" for place in _uncited(context)]
     for path, body in bodies.items():
         bug.doubts += [
             f"{path} now ends the process with {each}" for each in new_exits(path, context.before(path).body, body)
         ]
-    bug.risks += bug.doubts
-    bug.doubts += [risk for risk in bug.risks if CHANGED_ASSERTION in risk]
+    bug.risks = [*(risk.text for risk in risks), *bug.doubts]
+    bug.doubts += [risk.text for risk in risks if risk.code == "assertions"]
     objections = [*bug.complaints, *objections, *refused]
     if all(map(is_test_file, bodies)):
         objections.append("The edit holds no fix, only tests.")
@@ -94,7 +95,7 @@ def _uncited(context: BugContext) -> list[str]:
     return list(dict.fromkeys(places))
 
 
-def _not_red(context: BugContext, red: Trial) -> str | None:
+def _not_red(context: BugContext, red: Checked) -> str | None:
     """Leaves in `red` only the troubles that show the bug."""
     bug = context.task
     own = [each for each in red.troubles if each.is_of(bug.test)]
@@ -125,14 +126,14 @@ def _wrong_reason(context: BugContext, trouble: Trouble, ran: bool) -> str | Non
     return f"`{lacking[0]}` does not exist before the fix." if lacking else None
 
 
-def _still_red(context: BugContext, red: Trial, trouble: Trouble) -> bool:
+def _still_red(context: BugContext, red: Checked, trouble: Trouble) -> bool:
     if trouble.tests:
         return trouble.is_of(context.task.test)
     named = any(context.task.test in line for line in trouble.news) or bool(build_error(trouble.news))
     return named and any(each.check == trouble.check for each in red.troubles)
 
 
-def _complaints(context: BugContext, green: Trial) -> list[str]:
+def _complaints(context: BugContext, green: Checked) -> list[str]:
     bug = context.task
     complaints = [f"A new warning: {line}" for line in warnings_about(bug.sources, green.news)]
     before = {each.check: each.unexpected_passes for each in bug.baseline}

@@ -11,10 +11,9 @@ from ...core.text.document import Document
 from ...core.text.escaping import inert
 from ...core.text.wording import count, one_line
 from ...prompts import code_span
-from ..proposers.context import may_serve
-from ..state.worktree_setup import open_worktree
+from ..proposers.code_search import may_serve
 from ..tasks.editing import edited, require_editable
-from ..tasks.observing import try_out
+from ..tasks.proving import checked
 from ..tasks.roles import Role, consult
 from .context import BugContext
 from .diagnosis import topic_of
@@ -25,9 +24,11 @@ _MOST_NAMED = 10
 async def run_tests(context: BugContext) -> Phase:
     bug, session = context.task, context.session
     if not bug.troubles and not bug.talk and session.settings.final_check:
-        await _show_fix(context)
-        trial = await try_out(session, bug.baseline, session.settings.final_check, [*bug.sources, *bug.tests])
-        bug.troubles, bug.still_failing = trial.told(), list(dict.fromkeys([*bug.still_failing, *trial.failing]))
+        await session.workspace.open()
+        trial = await checked(
+            session, bug.files, bug.baseline, session.settings.final_check, [*bug.sources, *bug.tests]
+        )
+        bug.troubles, bug.still_failing = trial.objections(), list(dict.fromkeys([*bug.still_failing, *trial.failing]))
     if bug.troubles:
         await _triage(context)
         return "developer"
@@ -36,7 +37,7 @@ async def run_tests(context: BugContext) -> Phase:
         try:
             await _file_and_mark(context, old[:_MOST_NAMED])
         except (Stops, HttpError) as error:
-            session.note(f"The tests that already fail are not all filed and marked. {error}")
+            session.reporter.note(f"The tests that already fail are not all filed and marked. {error}")
     details = [f"Already fails, and is left: {test} {bug.filed.get(test, '')}".strip() for test in old[:_MOST_NAMED]]
     details += [f"And {len(old) - _MOST_NAMED:,} more."] * bool(old[_MOST_NAMED:])
     details += [f"Already fails, and is left: `{e.check}`" for e in bug.baseline if e.failed and not e.failing]
@@ -46,18 +47,13 @@ async def run_tests(context: BugContext) -> Phase:
     return "validator"
 
 
-async def _show_fix(context: BugContext) -> None:
-    await open_worktree(context.session)
-    context.session.worktree.show(context.task.files)
-
-
 async def _triage(context: BugContext) -> None:
     """These failures are known to be absent at the base. The model only says which side is wrong."""
     bug = context.task
 
     def check(triage: Triage) -> None:
         if triage.cause == "wrong_assertion":
-            if not (may_serve(context.session, triage.path) and is_test_file(triage.path)):
+            if not (may_serve(context.session.sources, triage.path) and is_test_file(triage.path)):
                 raise Refusal("answer", "Give as `path` the existing test file that holds the wrong assertion.")
             require_editable(context, triage.path)
             stem = triage.path.rpartition("/")[2].rpartition(".")[0]
@@ -81,7 +77,7 @@ async def _triage(context: BugContext) -> None:
 async def _file_and_mark(context: BugContext, tests: list[str]) -> None:
     bug, session = context.task, context.session
     if not (bug.destination and bug.destination.github):
-        session.note("The tests that already fail were not filed, since no GitHub with a token is known.")
+        session.reporter.note("The tests that already fail were not filed, since no GitHub with a token is known.")
         return
     for test in (test for test in tests if test not in bug.filed):
         marker, title = f"<!-- sonarremedy:failing:{short_id(test)} -->", one_line(f"Failing test: {test}", 200)
@@ -107,13 +103,16 @@ async def _file_and_mark(context: BugContext, tests: list[str]) -> None:
 async def _marks_hold(context: BugContext, marks: dict[str, bytes]) -> bool:
     """Each marker must take one old failure away, and do nothing else."""
     bug, session = context.task, context.session
-    await open_worktree(session)
-    session.worktree.show(bug.files | marks)
-    trial = await try_out(session, bug.baseline, [each.check for each in bug.baseline], [*bug.sources, *bug.tests])
+    await session.workspace.open()
+    trial = await checked(
+        session, bug.files | marks, bug.baseline, [each.check for each in bug.baseline], [*bug.sources, *bug.tests]
+    )
     gone = set(bug.still_failing) - set(trial.failing)
     cited = {test for test, url in bug.filed.items() if any(url.encode() in content for content in marks.values())}
     passes = sum(each.unexpected_passes for each in trial.observed) - sum(e.unexpected_passes for e in bug.baseline)
-    if trial.told() or not cited <= gone or passes > 0:
-        session.note("The tests that already fail were filed, but not marked: the proposed markers did not hold.")
+    if trial.objections() or not cited <= gone or passes > 0:
+        session.reporter.note(
+            "The tests that already fail were filed, but not marked: the proposed markers did not hold."
+        )
         return False
     return True

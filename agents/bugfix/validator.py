@@ -4,8 +4,7 @@ from ...core.errors import Refusal
 from ...core.tasks.bug import Phase
 from ...core.tasks.replies import SecurityReview, Validation
 from ...core.tasks.task import Stops
-from ..state.worktree_setup import open_worktree
-from ..tasks.observing import new_findings
+from ..tasks.proving import new_findings
 from ..tasks.roles import Role, consult
 from .context import BugContext
 from .diagnosis import report_of, topic_of
@@ -14,8 +13,8 @@ from .diagnosis import report_of, topic_of
 async def validate(context: BugContext) -> Phase:
     bug = context.task
     if not bug.talk:
-        await open_worktree(context.session)
-        if found := [*bug.complaints, *await new_findings(context, bug.files)]:
+        await context.session.workspace.open()
+        if found := [*bug.complaints, *await new_findings(context.session, bug.files)]:
             context.send_back("validator", "REWORKABLE FAIL", found)
             return "developer"
 

@@ -12,8 +12,8 @@ from ...core.editing.splitting import words
 from ...core.model.fix import Fix, by_path
 from ...core.model.scope import urgency
 from ...core.text.document import Document
-from ..proof.analyzer import changed_names
-from ..state.session import Session
+from ..proof.rescan import changed_names
+from ..state.queue import FindingQueue
 
 By = Literal["rule", "folder"]
 _LINES_THAT_KEEP_APART = 2
@@ -40,7 +40,7 @@ def slug(topic: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", topic.lower())[-_LONGEST_SLUG:].strip("-") or "root"
 
 
-def bundles(session: Session, fixes: Sequence[Fix], by: By, prints: Mapping[str, str]) -> list[Bundle]:
+def bundles(queue: FindingQueue, fixes: Sequence[Fix], by: By, prints: Mapping[str, str]) -> list[Bundle]:
     """`fixes` are in the order in which they apply, and stay so."""
     leaders = {fix: fix for fix in fixes}
 
@@ -51,13 +51,13 @@ def bundles(session: Session, fixes: Sequence[Fix], by: By, prints: Mapping[str,
         return fix
 
     for path, own in by_path(fixes).items():
-        touching = _touching(path, session.ledger.base(path), own)
+        touching = _touching(path, queue.ledger.base(path), own)
         for one, other in (*touching, *_sharing_imports(own), *_twins(own, prints)):
             leaders[leader(one)] = leader(other)
     groups: dict[Fix, list[Fix]] = {}
     for fix in fixes:
         groups.setdefault(leader(fix), []).append(fix)
-    return [_bundle(session, group, by) for group in groups.values()]
+    return [_bundle(queue, group, by) for group in groups.values()]
 
 
 def topic_of(fixes: Sequence[Fix], by: By) -> str:
@@ -69,8 +69,8 @@ def _folder(fix: Fix) -> str:
     return str(PurePosixPath(fix.paths[0]).parent)
 
 
-def _bundle(session: Session, fixes: list[Fix], by: By) -> Bundle:
-    most = min(urgency(entry.finding) for fix in fixes for entry in session.queue.held_by(fix))
+def _bundle(queue: FindingQueue, fixes: list[Fix], by: By) -> Bundle:
+    most = min(urgency(entry.finding) for fix in fixes for entry in queue.held_by(fix))
     return Bundle(fixes, topic_of(fixes, by), most)
 
 

@@ -8,7 +8,7 @@ from ...core.tasks.trajectory import Move
 from ...core.text.escaping import inert
 from ...core.text.wording import one_line
 from ...tools.git.landing import Landing
-from ...tools.git.workspace import Workspace
+from ...tools.git.workspace import AgentFolder
 from ...tools.store.store import dump
 from ...tools.tracker.markdown_sync import take_in_markdown
 from ..tasks.context import TaskContext
@@ -16,11 +16,11 @@ from ..tasks.context import TaskContext
 
 class ChainContext(TaskContext[Chain]):
     @property
-    def workspace(self) -> Workspace:
-        return Workspace(self.session.checkout.root if self.task.mode == "local" else Path(self.task.workspace))
+    def workspace(self) -> AgentFolder:
+        return AgentFolder(self.session.checkout.root if self.task.mode == "local" else Path(self.task.workspace))
 
     def hear(self, move: Move) -> None:
-        self.session.store.add_event(f"move:{self.task.last.id}", (), self.session.secrets.redact(dump(move)))
+        self.session.store.add_event(f"move:{self.task.last.id}", (), self.session.sources.secrets.redact(dump(move)))
 
     def take(self, commit: str, clone: Path) -> str:
         """Brings a commit's objects into the user's repository, which each private clone can read."""
@@ -36,6 +36,6 @@ class ChainContext(TaskContext[Chain]):
     @property
     def message(self) -> str:
         chain, last = self.task, self.task.last
-        subject = self.session.secrets.redact(last.request if last.parent_execution_id else chain.title)
+        subject = self.session.sources.secrets.redact(last.request if last.parent_execution_id else chain.title)
         words = [f"{one_line(subject, 72)} ({chain.issue_id})", one_line(last.summary, 2000)]
         return "\n\n".join([*map(inert, filter(None, words)), f"{RUN_TRAILER}: {self.session.run.id}\n"])

@@ -12,9 +12,9 @@ from ...tools.git.commits import Commit, File, write_commits
 from ...tools.git.workspace import commit_of_tree
 from ...tools.runners.environment import OWNER
 from ...tools.runners.run import end_orphans
-from ..state.worktree_setup import open_worktree
-from ..tasks.editing import diff_of, edited, formatted, require_editable, uncreatable
-from ..tasks.lookups import listing, seeds
+from ..proposers.context import listing, seeds
+from ..tasks.editing import diff_of, edited, require_editable, uncreatable
+from ..tasks.proving import formatted
 from ..tasks.roles import Role, consult
 from .context import ChainContext
 
@@ -24,9 +24,9 @@ _LONGEST_RAW_LINE = 200_000
 
 async def develop(context: ChainContext) -> str:
     chain, session, last = context.task, context.session, context.task.last
-    if session.revision.commit != chain.start:
+    if session.sources.revision.commit != chain.start:
         session.ledger.add_base(chain.start)
-    await open_worktree(session)
+    await session.workspace.open()
     session.worktree.move_to(chain.start)
     files: dict[str, bytes] = {}
 
@@ -38,19 +38,19 @@ async def develop(context: ChainContext) -> str:
         absent = [
             f"{path} cannot be deleted: it is not a tracked file."
             for path in answer.delete
-            if path not in session.revision.paths
+            if path not in session.sources.revision.paths
         ]
         if faults := absent + uncreatable(context, files):
             raise Refusal("edit", faults[0])
 
     def values() -> dict[str, object]:
-        known = {"served": seeds(session, last.prompt), "files": listing(session)}
+        known = {"served": seeds(session.sources, last.prompt), "files": listing(session.sources)}
         return {"prompt": last.prompt, "last": chain.diff, "objections": chain.objections, **known}
 
     answer = await consult(context, Role("implementer", Implementation, values, check, f"{chain.title} {last.request}"))
     if not files and not answer.delete:
         raise Stops(f"The developer made no change: {answer.summary}")
-    final = await formatted(context, files)
+    final = await formatted(context.session, files)
     chain.diff, last.summary = diff_of(context, final), answer.summary
     chain.candidate = _committed(context, final | dict.fromkeys(answer.delete))
     context.workspace.fetch(chain.candidate, context.session.checkout.root)
@@ -61,7 +61,7 @@ async def develop(context: ChainContext) -> str:
 def _committed(context: ChainContext, files: dict[str, bytes | None]) -> str:
     """With whatever the worktree already held uncommitted."""
     session, git = context.session, context.session.worktree.git
-    blobs = session.revision.paths
+    blobs = session.sources.revision.paths
     own = tuple(File(path, blobs[path].mode if path in blobs else "100644", content) for path, content in files.items())
     [draft] = write_commits(git, "sonarremedy-draft", context.task.start, [Commit("Draft", 0, own)])
     return context.take(commit_of_tree(git, draft, context.task.tip, context.message), session.worktree.path)
@@ -69,9 +69,9 @@ def _committed(context: ChainContext, files: dict[str, bytes | None]) -> str:
 
 async def run_outside_agent(context: ChainContext) -> str:
     chain, session, last, workspace = context.task, context.session, context.task.last, context.workspace
-    coder, redact = cast(Coder, last.agent_type), session.secrets.redact
+    coder, redact = cast(Coder, last.agent_type), session.sources.secrets.redact
     mark = session.state.job_folder(session.run.id)  # It only names the agent's processes.
-    environment = session.secrets.environment([*KEYS[coder], *session.settings.pass_env]) | {OWNER: str(mark)}
+    environment = session.sources.secrets.environment([*KEYS[coder], *session.settings.pass_env]) | {OWNER: str(mark)}
     earlier = [each.session_id for each in chain.executions if each.agent_type == coder and each.session_id]
 
     def heard(line: str, moves: list[Move], known: str) -> None:

@@ -17,10 +17,9 @@ from ...tools.git.command import Git
 from ...tools.git.revision import Revision, Unreadable
 from ...tools.runners.commands import parse_command
 from ..proof.sandbox import reason_to_wait
-from ..state.worktree_setup import open_worktree
+from ..tasks.baseline import require_baseline
 from ..tasks.branch import publish_tip
-from ..tasks.editing import screen
-from ..tasks.observing import require_baseline, try_out
+from ..tasks.proving import checked, screen
 from .context import ChainContext
 
 _INTERPRETER = re.compile(r"python[\d.]*|py|node|(?:ba|z)?sh|pwsh|ruby|perl")
@@ -35,10 +34,12 @@ async def prove(context: ChainContext) -> str:
         raise Stops("Nothing was changed.")
     objections = _screened(context, changed)
     if paths and not objections:
-        await open_worktree(session)
+        await session.workspace.open()
         await require_baseline(context, paths)
         session.worktree.move_to(chain.candidate)
-        objections = (await try_out(session, chain.baseline, (*settings.check, *settings.final_check), paths)).told()
+        objections = (
+            await checked(session, {}, chain.baseline, (*settings.check, *settings.final_check), paths)
+        ).objections()
     if not objections:
         context.record(
             "integrator", "PASS", f"The guards and the checks pass, on {count(len(paths), 'file')}.", paths, chain.risks
@@ -55,8 +56,8 @@ async def prove(context: ChainContext) -> str:
 def _require_seen(context: ChainContext, texts: dict[str, tuple[bytes, bytes]]) -> None:
     """An agent with tools, or a person, could run the code already."""
     chain, session = context.task, context.session
-    if chain.last.agent_type == "sonarremedy" and (reason := reason_to_wait(session, texts)):
-        log = session.keep_output("unseen", chain.diff)
+    if chain.last.agent_type == "sonarremedy" and (reason := reason_to_wait(session.workspace, texts)):
+        log = session.reporter.keep_output("unseen", chain.diff)
         raise Blocked(f"The edit {reason}. Read it in {log}, and then repeat the command with --no-sandbox.")
 
 
@@ -81,8 +82,10 @@ def _screened(context: ChainContext, changed: list[str]) -> list[str]:
                 objections.append(f"{path} is a link or a submodule, which no check here can vouch for.")
             elif is_test_file(path) and path in old.paths and old.paths[path].sha not in moved:
                 objections.append(f"The test file {path} is deleted. Keep every test.")
-    refused, risks = screen(context, {path: pair for path, pair in texts.items() if pair[0] != pair[1]}, "execution")
-    chain.risks += risks
+    refused, risks = screen(
+        context.session, {path: pair for path, pair in texts.items() if pair[0] != pair[1]}, "execution"
+    )
+    chain.risks += [risk.text for risk in risks]
     if not objections and not refused:
         _require_seen(context, texts)
     return objections + refused

@@ -9,7 +9,6 @@ from ...tools.git.worktree import Worktree
 from ...tools.runners.run import end_orphans
 from ...tools.store.store import Store
 from ..state.session import Session
-from ..state.worktree_setup import open_worktree
 from ..tasks.branch import replay
 from .context import ChainContext
 
@@ -57,9 +56,9 @@ async def _make_workspace(context: ChainContext) -> None:
         Worktree(context.workspace.path, session.checkout, session.run.branch).open(chain.tip)
     else:
         own = Store(session.store.database, replace(session.run, worktree=chain.workspace))
-        beside = Session(session.checkout, session.state, own, session.say)
+        beside = Session(session.checkout, session.state, own, session.reporter.say)
         try:
-            await open_worktree(beside, chain.tip)
+            await beside.workspace.open(chain.tip)
         finally:
             beside.close()
             end_orphans(context.workspace.path)

@@ -110,7 +110,7 @@ class Drafter:
             return ""
         session, language = self._session, language_of(draft.path)
         rules = {item.finding.rule: item.finding for item in items}
-        conventions = session.conventions.matching(draft.path, rules)
+        conventions = session.sources.conventions.matching(draft.path, rules)
         draft.retrieved = [f"the convention {each.source}" for each in conventions]
         draft.retrieved += [f"{self._examples[rule][0]}, as an example" for rule in rules if rule in self._examples]
         values = {
@@ -131,14 +131,14 @@ class Drafter:
             "conventions": [each.text for each in conventions],
         }
         text = self._template(values) if self._template and not for_a_model else render("fix-prompt", **values)
-        return printable(session.placeholders(draft.path).hide(text))
+        return printable(session.sources.placeholders(draft.path).hide(text))
 
     def _about(self, finding: Finding) -> dict[str, str]:
         why = finding.explanation or (finding.tool == RUFF and ruff_reasons().get(finding.rule))
         return {
             "id": finding.rule,
             "why": one_line(why or _WHY[finding.kind], _LONGEST_REASON),
-            "pattern": self._session.rule(finding).guidance or _ANY_PATTERN,
+            "pattern": self._session.sources.rule(finding).guidance or _ANY_PATTERN,
             "example": self._examples.get(finding.rule, ("", ""))[1],
         }
 
@@ -148,7 +148,7 @@ class Drafter:
             if windows and window.start <= windows[-1].stop:
                 window = range(windows[-1].start, max(window.stop, windows.pop().stop))
             windows.append(window)
-        withheld, document = self._session.withheld(path, document), self._session.shown(path, document)
+        withheld, document = self._session.sources.withheld(path, document), self._session.sources.shown(path, document)
 
         def shown(number: int) -> str:
             code = WITHHELD if number in withheld else excerpt(document, range(number, number + 1))

@@ -48,7 +48,7 @@ def _suppressed(session: Session, rules: Collection[str]) -> Counter[str]:
     for name in found.decode(errors="surrogateescape").split("\0")[:-1]:
         path = name.removeprefix(f"{commit}:")
         with suppress(Unreadable):
-            directives = find_suppressions(path, session.revision.read(path))
+            directives = find_suppressions(path, session.sources.revision.read(path))
             counts.update(bare_rule(target) for each in directives for target in each.targets)
     return counts
 
@@ -56,9 +56,9 @@ def _suppressed(session: Session, rules: Collection[str]) -> Counter[str]:
 def _settled_in_sonar(session: Session) -> Counter[str]:
     if not session.settings.sonar_project:
         return Counter()
-    target = source_target(session)
+    target = source_target(session.sonar)
     main = Target(target.project)
-    settled = session.sonar.silenced(main if session.sonar.analysis(main) else target)
+    settled = session.sonar.client.silenced(main if session.sonar.client.analysis(main) else target)
     return Counter(bare_rule(each.finding.rule) for each in settled if each.decision in ("accepted", "false_positive"))
 
 

@@ -10,8 +10,8 @@ from ...core.text.wording import count, one_line
 from ...prompts import render
 from ...tools.llm.budget import Budget, BudgetSpent
 from ...tools.llm.client import Answering, RequestFailed
+from ..proposers.model import model_of
 from ..proposers.replies import json_in
-from ..recovery.scheduler import model_of
 from ..state.session import Session
 from .drafts import Drafter, PromptDraft
 
@@ -33,7 +33,7 @@ class _Wording(BaseModel):
 async def word_drafts(session: Session, drafter: Drafter) -> None:
     """A draft that gets no usable answer keeps its plain wording."""
     store, plain = session.store, list[str]()
-    model = model_of(session, Budget(store.spend(), store.save_spend, session.settings))
+    model = model_of(session.sources, session.workspace, Budget(store.spend(), store.save_spend, session.settings))
     waiting = iter([draft for draft in drafter.drafts if draft.prompted])
 
     async def work(model: Answering, drafts: Iterator[PromptDraft]) -> None:
@@ -50,7 +50,7 @@ async def word_drafts(session: Session, drafter: Drafter) -> None:
     if model:
         await asyncio.gather(*(work(model, waiting) for _ in range(session.settings.workers)))
     if plain:
-        session.note(f"{count(len(plain), 'prompt')} kept the plain wording: {plain[0].rstrip('.')}.")
+        session.reporter.note(f"{count(len(plain), 'prompt')} kept the plain wording: {plain[0].rstrip('.')}.")
 
 
 async def _word(session: Session, model: Answering, draft: PromptDraft, text: str) -> None:

@@ -4,16 +4,18 @@ import asyncio
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ...core.errors import UserError
 from ...core.model.check import Check
-from ...core.model.completion import Tally, shortfall
+from ...core.model.completion import shortfall
 from ...core.proof.build_tools import module_of, selecting, test_name
+from ...core.proof.check_output import Observed, Trouble, trouble_in
 from ...core.proof.suite import Result, Results, complaint_about
 from ...tools.runners.commands import parse_command
 from ...tools.runners.results import read_results
 from ...tools.runners.run import Finished
-from ..state.session import Session
+from ..state.workspace import Workspace
 
 _SHORTEST_LIMIT = 20
 _TIMES_THE_BASELINE = 10
@@ -34,41 +36,61 @@ class CheckResult:
     results: Results = field(default_factory=dict[str, Result])
     broken: tuple[str, ...] = ()
     """The tests that make it red."""
+    trouble: Trouble | None = None
+    """How it does worse than on the untouched code, once it has been `compared`."""
+
+    @property
+    def full_output(self) -> str:
+        return self.output + f"\n{self.failure}" * (self.code is None)
+
+    @cached_property
+    def observed(self) -> Observed:
+        """A check that exits with 0 has still failed if its report cannot be read."""
+        code = self.code if self.code != 0 else int(bool(self.failure))
+        return Observed.of(self.check, code, self.full_output, self.results)
+
+    def excused(self) -> "CheckResult":
+        return replace(self, failure="", trouble=None)
 
 
-def time_limit(session: Session, usual_seconds: float) -> float:
+def time_limit(workspace: Workspace, usual_seconds: float) -> float:
     """An edit can loop for ever, and need not be given as long as a first, cold run."""
-    return min(session.settings.check_timeout, max(_SHORTEST_LIMIT, _TIMES_THE_BASELINE * usual_seconds))
+    return min(workspace.settings.check_timeout, max(_SHORTEST_LIMIT, _TIMES_THE_BASELINE * usual_seconds))
 
 
-def covered(session: Session, text: str, paths: Collection[str]) -> list[str]:
+def covered(workspace: Workspace, text: str, paths: Collection[str]) -> list[str]:
     check = Check.parse(text)
     if not check.folder and not check.covers:
         return list(paths)
-    return [path for path in paths if check.applies_to(path, session.run.folder)]
+    return [path for path in paths if check.applies_to(path, workspace.run.folder)]
 
 
-def is_expected_red(session: Session, result: CheckResult) -> bool:
+def is_expected_red(workspace: Workspace, result: CheckResult) -> bool:
     """Of code that was broken on purpose. A check can also fail for reasons of its own."""
-    markers = session.settings.red_marker
+    markers = workspace.settings.red_marker
     return bool(result.failure) and (not markers or any(marker in result.output for marker in markers))
 
 
 async def run_checks(
-    session: Session,
-    paths: Collection[str],
-    limit: float | None = None,
-    every: bool = False,
-    tampered: bool = False,
-    checks: Sequence[str] | None = None,
+    workspace: Workspace, checks: Sequence[str], paths: Collection[str], limit: float | None = None
 ) -> CheckResult:
-    """Those that cover the paths. Stops at the first failure, unless `every` check is wanted."""
-    session.run.check_runs += 1
+    """Those that cover the paths, up to the first that does worse than in a recovery's baseline."""
+    workspace.run.check_runs += 1
+    for text in checks:
+        if own := covered(workspace, text, paths):
+            result = compared(workspace, await run_check(workspace, text, own, limit), expected(workspace).get(text))
+            if result.failure:
+                return result
+    return CheckResult()
+
+
+async def run_tampered(workspace: Workspace, paths: Collection[str], limit: float, every: bool = False) -> CheckResult:
+    """On code that was changed on purpose. Stops at the first failure, unless `every` check is wanted."""
+    workspace.run.check_runs += 1
     results: list[CheckResult] = []
-    for text in session.settings.check if checks is None else checks:
-        if own := covered(session, text, paths):
-            result = await run_check(session, text, own, limit, tampered)
-            results.append(result if tampered else held_to_baseline(session, result))
+    for text in workspace.settings.check:
+        if own := covered(workspace, text, paths):
+            results.append(await run_check(workspace, text, own, limit, tampered=True))
             if results[-1].failure and not every:
                 return results[-1]
     first = next((result for result in results if result.failure), CheckResult())
@@ -76,7 +98,7 @@ async def run_checks(
 
 
 async def run_check(
-    session: Session,
+    workspace: Workspace,
     text: str,
     paths: Collection[str],
     limit: float | None = None,
@@ -87,13 +109,13 @@ async def run_check(
 
     Code that is `tampered` with on purpose is not formatted, and style plugins would stop its build before the tests.
     """
-    settings, shell, check = session.settings, session.shell, Check.parse(text)
+    settings, shell, check = workspace.settings, workspace.shell, Check.parse(text)
     command = parse_command(check.command)
     command = replace(command, arguments=(*command.arguments, *selecting(command.arguments, only)))
     # Maven would stop at the first module with a tolerated failure.
     options = [*[_WITHOUT_STYLE_PLUGINS] * tampered, *["-Dmaven.test.failure.ignore=true"] * bool(settings.test_report)]
     variables = {"MAVEN_OPTS": " ".join([os.environ.get("MAVEN_OPTS", ""), *options])} if options else None
-    modules = {module_of(path, session.modules) for path in paths} if command.takes("{modules}") else ()
+    modules = {module_of(path, workspace.modules) for path in paths} if command.takes("{modules}") else ()
     lists = {"{modules}": shell.folders_for(modules, check.folder), "{tests}": sorted(set(map(test_name, only)))}
     for old in shell.matching(settings.test_report, "--test-report"):
         old.unlink()
@@ -105,7 +127,7 @@ async def run_check(
             result = replace(result, results=await asyncio.to_thread(read_results, reports))
         except UserError as error:
             return replace(result, failure=f"The check `{text}` {finished.ending}, and {error}")
-    return _judged(session, result, finished, _is_partial(text), only)
+    return _judged(workspace, result, finished, _is_partial(text), only)
 
 
 def _is_partial(text: str) -> bool:
@@ -114,28 +136,39 @@ def _is_partial(text: str) -> bool:
     return command.takes("{files}") or command.takes("{modules}")
 
 
-def held_to_baseline(session: Session, result: CheckResult) -> CheckResult:
-    """A check that was cut short is not green, whatever it exits with."""
-    baseline, partial = session.run.baseline, _is_partial(result.check)
-    base = (baseline.tallies or {}).get(result.check) if baseline else None
-    if result.failure or not base or (result.check in session.suites and result.results):
-        return result  # A test report names each test that is missing.
-    if short := shortfall(Tally.of(result.output), base, same_tests=not partial):
-        return replace(result, failure=f"The check `{result.check}` exited with 0, but {short}")
-    return result
+def expected(workspace: Workspace) -> dict[str, Observed]:
+    """What a recovery's checks did on the untouched code, where they were green."""
+    tallies = (workspace.run.baseline.tallies if workspace.run.baseline else None) or {}
+    return {
+        check: Observed(check, 0, endings=tally.endings, passed=None if _is_partial(check) else tally.passed)
+        for check, tally in tallies.items()
+    }
 
 
-def excuse_silence(session: Session, control: CheckResult) -> None:
+def compared(workspace: Workspace, result: CheckResult, base: Observed | None, strictly: bool = False) -> CheckResult:
+    """The one verdict on a check: it is red if it does worse than on the untouched code, whatever it exits with."""
+    if result.check in workspace.suites and result.results:
+        return result  # It has been held to its suite, test by test.
+    base = base or Observed(result.check, 0)
+    if not (trouble := trouble_in(result.observed, result.full_output, base, strictly)):
+        return result.excused()
+    short = shortfall(result.observed.tally, base.tally) or "some of its tests did not pass"
+    return replace(
+        result, failure=result.failure or f"The check `{result.check}` exited with 0, but {short}", trouble=trouble
+    )
+
+
+def excuse_silence(workspace: Workspace, control: CheckResult) -> None:
     """Call when a check fails with no edit. One for certain files may find no tests for them, and say nothing."""
-    baseline = session.run.baseline
+    baseline = workspace.run.baseline
     if control.failure and control.code == 0 and baseline and baseline.tallies and _is_partial(control.check):
         baseline.tallies.pop(control.check, None)
 
 
 def _judged(
-    session: Session, result: CheckResult, finished: Finished, partial: bool, only: Collection[str]
+    workspace: Workspace, result: CheckResult, finished: Finished, partial: bool, only: Collection[str]
 ) -> CheckResult:
-    suite = session.suites.get(result.check)
+    suite = workspace.suites.get(result.check)
     if not suite or finished.code is None:
         return (
             replace(result, failure=f"The check `{result.check}` {finished.ending}") if finished.code != 0 else result
@@ -152,9 +185,9 @@ def _judged(
     )
 
 
-def tolerate(session: Session, failed: CheckResult) -> None:
+def tolerate(workspace: Workspace, failed: CheckResult) -> None:
     """Call when a failure did not repeat, or came with no edit. The tests that failed in it count no more."""
-    session.run.flaky_runs += 1
-    if suite := session.suites.get(failed.check):
+    workspace.run.flaky_runs += 1
+    if suite := workspace.suites.get(failed.check):
         suite.flaky = sorted({*suite.flaky, *(test for test in failed.broken if failed.results.get(test) == "failed")})
-        session.store.save_suites([suite])
+        workspace.store.save_suites([suite])

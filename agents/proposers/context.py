@@ -1,103 +1,105 @@
-"""Serves a model's requests for more code: read-only, bounded, and from tracked files only."""
+"""Serves a model's questions about the repository: read-only, bounded, and from tracked files only."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import islice
-from pathlib import PurePosixPath
 
-from ...core.editing.exact import excerpt
 from ...core.guards.testing import is_test_file
 from ...core.languages import language_of, parse
-from ...core.languages.regions import definitions
+from ...core.languages.regions import function_at
 from ...core.model.proposal import Need
-from ..state.session import Session
+from ...core.tasks.replies import Lookup
+from ...core.tasks.traces import frames_in, names_in
+from ...core.text.span import Span
+from ...core.text.wording import one_line
+from ..state.sources import Sources
+from .code_search import FILES_SEARCHED, Served, files_holding, lines_at, may_serve, places_of, served_lines
 
-_NEEDS_A_ROUND = 4
+LESSONS_SHOWN = 5
+_A_ROUND = 6
 _PLACES_A_NEED = 5
-FILES_SEARCHED = 40
-_LONGEST_RANGE = 150
-_LONGEST_EXCERPT = 6000
-_CREDENTIAL_FILES = (
-    *(".env*", "*.env", "*.pem", "*.key", "*.pfx", "*.p12", "*.jks", "*.tfvars", "*.tfstate", "id_rsa*", "id_e*"),
-    *(".netrc", ".npmrc", ".pypirc", ".htpasswd", ".git-credentials", "*secret*.*", "*credential*"),
-)
-_LINES = re.compile(r"(.+?)(?:[: ]+(\d{1,7})(?:\s*-\s*(\d{1,7}))?)?")
+_HITS, _HITS_A_FILE = 40, 8
+_FILES_LISTED = 120
+_FRAMES, _NAMES, _SEEDS = 5, 8, 8
+_MARGIN = 15
+_LONGEST_HISTORY = 5000
+_RANGE = re.compile(r"(.+?)(?::(\d{1,7})(?:-(\d{1,7}))?)?")
 
 
-@dataclass(frozen=True)
-class Served:
-    title: str
-    code: str = ""
-
-
-def serve(session: Session, near: str, needs: Sequence[Need]) -> list[Served]:
+def serve(sources: Sources, needs: Sequence[Need | Lookup], near: str = "") -> list[Served]:
     """Places in the file `near`, and in its language, come first."""
     served: list[Served] = []
-    for need in needs[:_NEEDS_A_ROUND]:
-        places = _lines(session, need.target) if need.kind == "lines" else _search(session, near, need)
-        found = [served_lines(session, path, lines) for path, lines in islice(places, _PLACES_A_NEED)]
-        served += found or [Served(f"Nothing can be served for {need.kind} {need.target[:100]!r}.")]
+    for need in needs[:_A_ROUND]:
+        target, lessons = one_line(need.target, 200), tuple[str, ...]()
+        match need.kind:
+            case "definition" | "callers" | "lines":
+                places = lines_at(sources, target) if need.kind == "lines" else places_of(sources, near, need)
+                shown = [served_lines(sources, path, lines) for path, lines in islice(places, _PLACES_A_NEED)]
+                served += shown or [Served(f"Nothing can be served for {need.kind} {target[:100]!r}.")]
+                continue
+            case "search":
+                text = "\n".join(islice(_hits(sources, target), _HITS))
+            case "history":
+                text = _history(sources, target)
+            case "files":
+                text = listing(sources, target)
+            case "lessons":
+                found = sources.lessons.search(target, LESSONS_SHOWN)
+                lessons = tuple(each.id for each in found)
+                text = "\n\n".join(each.text for each in found)
+        served.append(Served(f"{need.kind} {target!r}" + ": nothing was found" * (not text), text, lessons))
     return served
 
 
-def may_serve(session: Session, path: str) -> bool:
-    name = PurePosixPath(path).name.lower()
-    return path in session.revision.paths and not any(fnmatchcase(name, pattern) for pattern in _CREDENTIAL_FILES)
-
-
-def files_holding(session: Session, *query: str) -> list[str]:
-    """`query` is arguments of `git grep`. Source comes before tests and prose."""
-    commit = session.revision.commit
-    listing = session.checkout.git.ask("grep", "-l", "-z", "-F", "-I", *query, commit, "--") or ""
-    paths = [item.removeprefix(f"{commit}:") for item in listing.split("\0")[:-1]]
-    return sorted(
-        (path for path in paths if may_serve(session, path)), key=lambda p: (not language_of(p), is_test_file(p))
-    )
-
-
-def _lines(session: Session, target: str) -> Iterator[tuple[str, range]]:
-    if (asked := _LINES.fullmatch(target.strip())) and may_serve(session, path := asked[1].replace("\\", "/")):
-        first = max(1, int(asked[2] or 1))
-        yield path, range(first, min(int(asked[3] or first + _LONGEST_RANGE), first + _LONGEST_RANGE - 1) + 1)
-
-
-def _search(session: Session, near: str, need: Need) -> Iterator[tuple[str, range]]:
-    name = next(reversed(re.findall(r"[^\W\d][\w$]*", need.target.partition("(")[0])), "")
-    paths, suffix = files_holding(session, "-w", "-e", name) if name else [], PurePosixPath(near).suffix
-    paths.sort(key=lambda path: (path != near, not path.endswith(suffix), name.lower() not in path.lower()))
-    qualifier = re.findall(r"[^\W\d][\w$]*", need.target.partition("(")[0])[-2:-1]
-    if need.kind == "definition" and qualifier and (own := _members(session, paths, qualifier[0], name)):
-        yield from own
-        return
-    use = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()))
+def _hits(sources: Sources, text: str) -> Iterator[str]:
+    paths = files_holding(sources, "-i", "-e", text) if text else []
     for path in paths[:FILES_SEARCHED]:
-        document = session.ledger.tip(path)
-        defined = definitions(path, document.body, name)
-        if need.kind == "definition":
-            yield from ((path, lines) for lines in defined)
-            continue
-        for line in sorted({document.line_at(found.start()) for found in use.finditer(document.body)}):
-            if not any(line in lines for lines in defined):
-                yield path, range(max(1, line - 3), line + 4)
+        document, wanted = sources.ledger.tip(path), text.casefold()
+        source = parse(path, document.body)
+        lines = (line.decode(errors="replace") for line in sources.shown(path, document).lines)
+        found = [(number, line) for number, line in enumerate(lines, 1) if wanted in line.casefold()]
+        # One hit from each function comes before a second from any.
+        symbols = {number: source.symbol_at(number) if source else "" for number, _ in found[: 50 * _HITS_A_FILE]}
+        firsts = set({symbol: number for number, symbol in reversed(symbols.items())}.values())
+        for number, line in sorted(sorted(found, key=lambda hit: hit[0] not in firsts)[:_HITS_A_FILE]):
+            yield f"{path}:{number}{f' in {symbols[number]}' if symbols.get(number) else ''}: {one_line(line, 160)}"
+        if found[_HITS_A_FILE:]:
+            yield f"{path}: and {len(found) - _HITS_A_FILE} more"
 
 
-def _members(session: Session, paths: Sequence[str], owner: str, name: str) -> list[tuple[str, range]]:
-    """The definitions that lie in a class or a file of that name."""
-    found: list[tuple[str, range]] = []
-    for path in paths[:FILES_SEARCHED]:
-        body = session.ledger.tip(path).body
-        for lines in definitions(path, body, name) if (source := parse(path, body)) else ():
-            inside = source and owner in source.symbol_at(lines.stop - 1).split(".")
-            found += [(path, lines)] if inside or owner == PurePosixPath(path).stem else []
-    return found
+def _history(sources: Sources, target: str) -> str:
+    asked = _RANGE.fullmatch(target.replace("\\", "/"))
+    if not asked or not may_serve(sources, asked[1]):
+        return ""
+    which = [f"-L{asked[2]},{asked[3] or asked[2]}:{asked[1]}"] if asked[2] else ["--", asked[1]]
+    options = ("-n5", "--format=%h %as %s", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature")
+    log = sources.checkout.git.attempt("log", *options, sources.revision.commit, *which).stdout
+    return sources.placeholders(asked[1]).hide(log[: 4 * _LONGEST_HISTORY].decode(errors="replace"))[:_LONGEST_HISTORY]
 
 
-def served_lines(session: Session, path: str, lines: range) -> Served:
-    document = session.ledger.tip(path)
-    code = excerpt(session.shown(path, document), lines)
-    if len(code) > _LONGEST_EXCERPT:
-        code = code[:_LONGEST_EXCERPT]
-        code += f"\n[cut at line {lines.start + code.count(chr(10))}; ask for further lines if you need them]"
-    return Served(f"{path}, from line {lines.start}", code)
+def listing(sources: Sources, pattern: str = "") -> str:
+    """Tracked files that match a glob or hold the text. Code comes first, with some of its tests."""
+    paths = [path for path in sources.revision.paths if path.startswith(sources.folder)]
+    paths = [path for path in paths if pattern in path or fnmatchcase(path, pattern)]
+    paths.sort(key=lambda path: (not language_of(path), path.count("/")))
+    tests = [path for path in paths if is_test_file(path)][: _FILES_LISTED // 3]
+    shown = sorted(list(dict.fromkeys([*tests, *paths]))[:_FILES_LISTED])
+    more = [f"and {len(paths) - len(shown):,} more"] if len(shown) < len(paths) else []
+    return "\n".join([*(one_line(path, 200) for path in shown), *more])
+
+
+def around(sources: Sources, path: str, first: int, last: int) -> range:
+    """The lines with their function, or else with a margin."""
+    document = sources.ledger.tip(path)
+    own = function_at(path, document.body, Span(first, first)) if first <= len(document.lines) else range(0)
+    return range(own.start, max(own.stop, last + 1)) if own else range(max(1, first - _MARGIN), last + _MARGIN + 1)
+
+
+def seeds(sources: Sources, report: str) -> list[Served]:
+    """The code that a report points at, by a stack trace or by name."""
+    frames = [frame for frame in frames_in(report, sources.revision.paths) if may_serve(sources, frame[0])]
+    found = [served_lines(sources, path, around(sources, path, line, line)) for path, line in frames[:_FRAMES]]
+    for name in names_in(report)[:_NAMES]:
+        found += serve(sources, [Need(kind="definition", target=name)])[:1]
+    return [each for each in dict.fromkeys(found) if each.code][:_SEEDS]

@@ -27,13 +27,15 @@ async def run_fixers(session: Session) -> None:
     before = {path: worktree.read(path) for path in files}
     for text in session.settings.fixer:
         check = Check.parse(text)
-        session.say(f"Running the fixer: {text}")
-        finished = await session.shell.run_on(covered(session, text, files), parse_command(check.command), check.folder)
+        session.reporter.say(f"Running the fixer: {text}")
+        finished = await session.workspace.shell.run_on(
+            covered(session.workspace, text, files), parse_command(check.command), check.folder
+        )
         # A linter exits with a failure whenever findings are left.
         if finished.code is None:
             raise Blocked(f"The fixer `{text}` {finished.ending}. Fix it, or raise --check-timeout.")
         if finished.code and not worktree.git.changes():
-            session.note(f"The fixer `{text}` {finished.ending} and changed nothing: {finished.last_line}")
+            session.reporter.note(f"The fixer `{text}` {finished.ending} and changed nothing: {finished.last_line}")
     changed = {path: content for path in files if (content := worktree.read(path)) and content != before[path]}
     worktree.tidy()
     entries = [entry for path, content in changed.items() for entry in _attach(session, path, content)]

@@ -1,14 +1,20 @@
-"""Reads the `proposal.json` of an outside agent, for a recovery's job or for a role's turn."""
+"""The two files by which an outside agent gets a job, or a role's turn, and answers it."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
-from ...core.errors import UserError
+from ...core.errors import Refusal, UserError
 from ...core.model.settings import first_problem
 from ...core.model.versions import check_format
+from ...tools.files.private import make_folders, restrict
+from ...tools.files.text_file import replace_text
+from ...tools.git.worktree import remove_folder
+from ...tools.store.folder import StateFolder
 
 FORMAT = 1
 """The `version` in `job.json` and `proposal.json`."""
@@ -17,8 +23,49 @@ _NAME = "proposal.json"
 Content = TypeVar("Content", bound=BaseModel)
 
 
-def read_answer(source: Path | str, model: type[Content]) -> Content:
-    """From its file, or from the text that a lease holds. Errors are worded for the agent."""
+@dataclass(frozen=True)
+class JobFolder:
+    state: StateFolder
+    run: str
+    job: str
+
+    @property
+    def answer_file(self) -> Path:
+        return self.state.job_folder(self.run, self.job) / _NAME
+
+    @property
+    def job_file(self) -> Path:
+        return self.answer_file.with_name("job.json")
+
+    def offer(self, binding: Mapping[str, object], job: Mapping[str, object], blank: Mapping[str, object]) -> None:
+        """An answer must repeat the `binding`, beside the fields of the `blank`."""
+        binding = {"version": FORMAT, **binding}
+        answer = {"proposal_path": str(self.answer_file), "proposal_template": {**binding, **blank}}
+        make_folders(self.job_file.parent, self.state.path)
+        replace_text(self.job_file, json.dumps({**binding, **job, **answer}, indent=2))
+        restrict(self.job_file)
+
+    def read(self, model: type[Content], binding: Mapping[str, object], recorded: str = "") -> Content:
+        """The answer in the folder, or one that was `recorded` from it. Raises Refusal."""
+        try:
+            answer = _parsed(recorded or self.answer_file, model)
+        except UserError as error:
+            raise Refusal("answer", str(error)) from None
+        for name, expected in binding.items():
+            if getattr(answer, name) != expected:
+                raise Refusal("binding", f"`{name}` is not that of the waiting job. Copy it from job.json.")
+        return answer
+
+    def set_aside(self) -> None:
+        """For a file that is no answer to the job, which waits on."""
+        self.answer_file.replace(self.answer_file.with_name("proposal.refused.json"))
+
+    def remove(self) -> None:
+        remove_folder(self.job_file.parent)
+
+
+def _parsed(source: Path | str, model: type[Content]) -> Content:
+    """Errors are worded for the agent."""
     if isinstance(source, Path) and source.stat().st_size > LARGEST_PROPOSAL:
         raise UserError(f"{_NAME} is over the limit of {LARGEST_PROPOSAL >> 20} MB.")
     try:

@@ -14,7 +14,7 @@ from ...core.proof.test_locations import nearest_test
 from ...core.text.document import Document
 from ...core.text.wording import one_line
 from ...prompts import render
-from ..state.session import Session
+from ..state.sources import Sources
 
 _LONGEST_MESSAGE = 400
 _LONGEST_EXPLANATION = 1500
@@ -25,17 +25,17 @@ _PLACES_NAMED = 30
 _LESSONS = 3
 
 
-def brief(session: Session, job: Job, answer_format: AnswerFormat | Literal["file"]) -> tuple[str, str]:
+def brief(sources: Sources, job: Job, answer_format: AnswerFormat | Literal["file"]) -> tuple[str, str]:
     """The instructions, which are alike for many jobs so that providers can cache them, and the job itself."""
-    rules = {finding.rule: _about_rule(session, finding) for finding in job.findings}
-    skills = session.skills.guidance(job.path, job.own.document.body, job.findings[0].kind, list(rules))
-    skills += [session.secrets.redact(each.text) for each in session.conventions.matching(job.path, rules)]
+    rules = {finding.rule: _about_rule(sources, finding) for finding in job.findings}
+    skills = sources.skills.guidance(job.path, job.own.document.body, job.findings[0].kind, list(rules))
+    skills += [sources.secrets.redact(each.text) for each in sources.conventions.matching(job.path, rules)]
     language = language_of(job.path)
-    shown = {job_file.path: session.shown(job_file.path, job_file.document) for job_file in (job.own, *job.others)}
+    shown = {job_file.path: sources.shown(job_file.path, job_file.document) for job_file in (job.own, *job.others)}
     task = render(
         "job",
         path=job.path,
-        to_cover=_to_cover(session, job, shown[job.path]) if job.kind == "coverage" else None,
+        to_cover=_to_cover(sources, job, shown[job.path]) if job.kind == "coverage" else None,
         language=language.name if language else PurePosixPath(job.path).suffix.lstrip("."),
         rules={rule: text for rule, text in rules.items() if text},
         regions=[
@@ -54,18 +54,18 @@ def brief(session: Session, job: Job, answer_format: AnswerFormat | Literal["fil
             for finding in job.findings
         ],
         lessons=[
-            one_line(each.text, _LONGEST_MESSAGE) for each in session.lessons.tagged(map(rule_tag, rules))[:_LESSONS]
+            one_line(each.text, _LONGEST_MESSAGE) for each in sources.lessons.tagged(map(rule_tag, rules))[:_LESSONS]
         ],
         objections=list(dict.fromkeys(entry.objection for entry in job.entries if entry.objection)),
     )
     return render("system", answer_format=answer_format, skills=skills), explained(
-        session.placeholders(job.path).hide(task)
+        sources.placeholders(job.path).hide(task)
     )
 
 
-def _to_cover(session: Session, job: Job, own: Document) -> dict[str, object]:
-    example = nearest_test(job.path, session.tests)
-    head = excerpt(session.shown(example, session.ledger.tip(example)), _EXAMPLE_LINES) if example else ""
+def _to_cover(sources: Sources, job: Job, own: Document) -> dict[str, object]:
+    example = nearest_test(job.path, sources.tests)
+    head = excerpt(sources.shown(example, sources.ledger.tip(example)), _EXAMPLE_LINES) if example else ""
     return {
         "code": [(region.lines.start, excerpt(own, region.lines)) for region in job.own.regions],
         "example": example,
@@ -74,8 +74,8 @@ def _to_cover(session: Session, job: Job, own: Document) -> dict[str, object]:
     }
 
 
-def _about_rule(session: Session, finding: Finding) -> str:
-    return " ".join(filter(None, (session.rule(finding).guidance, one_line(finding.explanation, _LONGEST_EXPLANATION))))
+def _about_rule(sources: Sources, finding: Finding) -> str:
+    return " ".join(filter(None, (sources.rule(finding).guidance, one_line(finding.explanation, _LONGEST_EXPLANATION))))
 
 
 def _label(job: Job, job_file: JobFile, region: Snippet) -> str:

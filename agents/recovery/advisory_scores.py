@@ -17,7 +17,7 @@ async def advise(session: Session) -> None:
     if not session.settings.typesafe:
         return
     run, queue, ledger = session.run, session.queue, session.ledger
-    advisor = Advisor(True, session.secrets, run.advice_calls)
+    advisor = Advisor(True, session.sources.secrets, run.advice_calls)
     findings = (each for each in queue.entries.values() if each.counted and not each.finding.unplaced)
     hotspots = [each for each in findings if each.finding.kind == "hotspots" and not each.finding.secret]
     hotspots.sort(key=lambda entry: urgency(entry.finding))
@@ -30,7 +30,7 @@ async def advise(session: Session) -> None:
             queue.record([subject]) if isinstance(subject, Fix) else queue.record(entries=[subject])
             session.store.save_run()
     if advisor.note:
-        session.note(advisor.note)
+        session.reporter.note(advisor.note)
 
 
 async def _score(session: Session, advisor: Advisor, subject: Fix | Entry) -> Score | None:
@@ -40,5 +40,5 @@ async def _score(session: Session, advisor: Advisor, subject: Fix | Entry) -> Sc
     path = subject.finding.path
     document = session.ledger.tip(path)
     finding = located(subject.finding, document)
-    code = excerpt(session.shown(path, document), region_for(path, document.body, finding.span))
+    code = excerpt(session.sources.shown(path, document), region_for(path, document.body, finding.span))
     return await asyncio.to_thread(hotspot_risk, advisor, finding.rule, finding.message, code)

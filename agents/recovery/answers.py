@@ -35,18 +35,18 @@ def _carry_out(session: Session, answer: Answer) -> None:
         queue.replay()
     for fix in fixes:
         fix.state = "dropped"
-    because = f": {session.secrets.redact(answer.reason)}" if answer.reason else ""
+    because = f": {session.sources.secrets.redact(answer.reason)}" if answer.reason else ""
     if answer.reason.strip() and answer.verdict != "dismiss":
         tags = tuple(sorted({rule_tag(entry.finding.rule) for entry in named}))
         text = f"A person rejected a fix for this rule{because}"[:LONGEST_LESSON]
-        session.lessons.add(Lesson(text, tags=tags, source=f"a person, in run {session.run.id}"))
+        session.sources.lessons.add(Lesson(text, tags=tags, source=f"a person, in run {session.run.id}"))
     for entry in named:
         entry.own_fix_refused, entry.given_up, entry.tried = True, False, ""
         if answer.verdict == "retry":
             entry.attempts, entry.objection = 0, f"A person rejected it{because}"
     if answer.verdict == "dismiss":
         remember_dismissals(
-            session, [entry for entry in named if entry.verdict != "dismissed"], f"dismissed by a person{because}"
+            session.queue, [entry for entry in named if entry.verdict != "dismissed"], f"dismissed by a person{because}"
         )
         queue.conclude(named, "dismissed", f"dismissed by a person{because}", fixes)
     else:

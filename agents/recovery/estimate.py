@@ -26,14 +26,14 @@ def estimate(session: Session) -> Spend:
     files = [
         waiting
         for path in sorted(session.queue.by_path)
-        if (waiting := [each for each in open_entries(session, path) if not each.own_fix or each.own_fix_refused])
+        if (waiting := [each for each in open_entries(session.queue, path) if not each.own_fix or each.own_fix_refused])
     ]
     sample = files[:: len(files) // _SAMPLED_FILES + 1]
     requests = sent = received = 0
     for waiting in sample:
-        for job in model_jobs(session, waiting):
+        for job in model_jobs(session.sources, waiting, session.settings.job_size):
             requests += 1
-            sent += sum(map(len, brief(session, job, session.settings.answer_format)))
+            sent += sum(map(len, brief(session.sources, job, session.settings.answer_format)))
             received += _answer_length(job, session.settings.answer_format)
     scale = sum(map(len, files)) / max(1, sum(map(len, sample)))
     tokens = scale / CHARACTERS_A_TOKEN

@@ -1,18 +1,19 @@
 """The only role that writes. It proves staged fixes in batches, and bisects a batch that fails."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...core.errors import Blocked
 from ...core.model.fix import Evidence, Fix
 from ...core.proof.bisection import batch_limit, divide
 from ...core.text.wording import count
 from ..delivery.branch import catch_up, publish_branch
-from ..proof.checks import excuse_silence, tolerate
-from ..proof.mutation import keep_strict_tests
+from ..proof.checks import excuse_silence, expected, tolerate
 from ..proof.sandbox import NO_SANDBOX
+from ..proof.steps import CHECKS, FROM_THE_CHECKS, prove
 from ..proof.trial import Failure, Trial
-from ..state.session import Session
+from ..state.sources import Sources
+from ..state.workspace import Workspace
 
 _WORTH_A_CHECK = 32
 """Jobs. While workers are busy, fewer wait for company."""
@@ -21,8 +22,10 @@ _REFUSALS_BEFORE_A_CONTROL = 8
 
 
 class Integrator:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, sources: Sources, workspace: Workspace, on_change: Callable[[], None] = lambda: None) -> None:
+        """`on_change` is called whenever there may be new work."""
+        self._sources, self._workspace, self._on_change = sources, workspace, on_change
+        self._queue, self._ledger, self._reporter = sources.queue, sources.ledger, workspace.reporter
         self._waiting_since: dict[bool, float] = {}
         self._tried = 0
         self._blind_refusals = 0
@@ -31,7 +34,7 @@ class Integrator:
 
     def next_batch(self, more_coming: bool) -> list[Fix]:
         """Fixes for the branch, or else fixes to park. They are proven apart, so the branch needs no parked one."""
-        ledger, settings = self._session.ledger, self._session.settings
+        ledger, settings = self._ledger, self._workspace.settings
         limit = settings.batch or batch_limit(self._tried, self._blind_refusals)
         staged = ledger.having("staged")
         for held in sorted((False, True), key=lambda held: not (held and self._overdue(held))):
@@ -46,38 +49,45 @@ class Integrator:
         return []
 
     def _overdue(self, held: bool) -> bool:
-        baseline = self._session.run.baseline
+        baseline = self._workspace.run.baseline
         longest = max(_LONGEST_WAIT, baseline.seconds if baseline else 0) * (3 if held else 1)
         return held in self._waiting_since and time.monotonic() - self._waiting_since[held] > longest
 
     async def integrate(self, batch: Sequence[Fix]) -> None:
         for fix in batch:
             if known := self._refused.get(fix.patches):
-                self._session.queue.refuse_fix(fix, known.refusal())
-        unseen = [f for f in batch if f.held and f.state == "staged" and any(r.endswith(NO_SANDBOX) for r in f.risks)]
+                self._queue.refuse_fix(fix, known.refusal())
+        unseen = [f for f in batch if f.held and f.state == "staged" and f.risks_with(NO_SANDBOX)]
         if unseen:
-            self._session.queue.record([self._session.ledger.put_last(fix, "parked") for fix in unseen])
-            self._session.say(f"Parked {count(len(unseen), 'edit')} unproven, since there is no sandbox")
+            self._queue.record([self._ledger.put_last(fix, "parked") for fix in unseen])
+            self._reporter.say(f"Parked {count(len(unseen), 'edit')} unproven, since there is no sandbox")
         await self.prove(batch)
-        await publish_branch(self._session)
-        self._session.activity.pop("integrator", None)
+        await publish_branch(self._sources, self._workspace)
+        self._reporter.activity.pop("integrator", None)
 
     async def prove(self, batch: Sequence[Fix], named: bool = False) -> bool:
         """Whether the batch passed as it was. It is `named` if an earlier failure's output pointed to it."""
-        await catch_up(self._session)
-        trial = Trial(self._session, list(batch))
-        failure = await trial.run()
+        await catch_up(self._sources, self._workspace)
+        trial = self._trial(batch)
+        failure = await prove(trial)
         if failure and len(trial.fixes) == 1:
             failure = await self._convict(trial, failure, named)
         elif failure:
             await self._bisect(trial.fixes, failure)
-        if not failure and not await keep_strict_tests(self._session, trial.fixes):
-            await self.prove(trial.fixes)
-            return False
         if not failure and trial.fixes:
             self._accept(trial)
-        self._session.wake()
+        self._on_change()
         return not failure and len(trial.fixes) == len(batch)
+
+    def _trial(self, fixes: Sequence[Fix], covering: Sequence[str] = ()) -> Trial:
+        checks = self._workspace.settings.check
+        return Trial(self._sources, self._workspace, self._queue, [*fixes], checks, expected(self._workspace), covering)
+
+    async def _passes_again(self, trial: Trial) -> bool:
+        """The steps before the checks have passed already."""
+        tried = list(trial.fixes)
+        failure = await prove(trial, FROM_THE_CHECKS)
+        return not (await prove(trial) if trial.fixes != tried and not failure else failure)
 
     async def _bisect(self, batch: Sequence[Fix], failure: Failure) -> None:
         parts = divide(batch, failure.suspects)
@@ -89,56 +99,61 @@ class Integrator:
                 return
             innocent &= await self.prove(part, named and failure.step == "checks")
         if innocent and failure.step == "checks":
-            tolerate(self._session, failure.result)
+            tolerate(self._workspace, failure.result)
 
     async def _convict(self, trial: Trial, failure: Failure, named: bool) -> Failure | None:
         """Refuses a fix that fails alone, unless the failure does not repeat."""
-        session, [fix] = self._session, trial.fixes
+        [fix] = trial.fixes
         repeated = failure.step == "analyzer" or (named and bool(failure.suspects))
-        if not repeated and not await trial.check():
-            tolerate(session, failure.result)
+        if not repeated and await self._passes_again(trial):
+            tolerate(self._workspace, failure.result)
             return None
         self._refusals_in_a_row += 1
         unsure = not failure.suspects or self._refusals_in_a_row > _REFUSALS_BEFORE_A_CONTROL
-        if failure.step != "analyzer" and unsure and not await self._green_without(fix) and not await trial.check():
+        if (
+            failure.step != "analyzer"
+            and unsure
+            and not await self._green_without(fix)
+            and await self._passes_again(trial)
+        ):
             return None
         self._blind_refusals += not failure.suspects
         self._refused[fix.patches] = failure
-        session.queue.refuse_fix(fix, failure.refusal())
-        session.say(f"Refused a fix for {fix.rules[0]} in {fix.paths[0]}: {failure.summary}")
+        self._queue.refuse_fix(fix, failure.refusal())
+        self._reporter.say(f"Refused a fix for {fix.rules[0]} in {fix.paths[0]}: {failure.summary}")
         return failure
 
     async def _green_without(self, fix: Fix) -> bool:
         """A full disk, a stopped service or a flaky test must not be blamed on one fix after another."""
         self._refusals_in_a_row = 0
-        control = Trial(self._session, [])
-        if not (failure := await control.check(covering=fix.paths)):
+        control = self._trial([], covering=fix.paths)
+        if not (failure := await prove(control, CHECKS)):
             return True
-        excuse_silence(self._session, failure.result)
-        if await control.check(covering=fix.paths):
-            log = self._session.keep_output("checks", failure.output)
+        excuse_silence(self._workspace, failure.result)
+        if await prove(control, CHECKS):
+            log = self._reporter.keep_output("checks", failure.output)
             raise Blocked(f"{failure.summary} That now happens with no edit at all. Fix it; the output is in {log}")
-        tolerate(self._session, failure.result)
+        tolerate(self._workspace, failure.result)
         return False
 
     def _accept(self, trial: Trial) -> None:
-        session, judgement, held = self._session, trial.judgement, trial.fixes[0].held
+        judgement, held = trial.judgement, trial.fixes[0].held
         self._refusals_in_a_row = 0
         for fix in trial.fixes:
             fix.findings = tuple(each for each in fix.findings if each not in judgement.missed)
             fix.cleared = tuple(judgement.cleared.get(fix.id, ()))
-            fix.rules = tuple(sorted({entry.finding.rule for entry in session.queue.held_by(fix)}))
+            fix.rules = tuple(sorted({entry.finding.rule for entry in self._queue.held_by(fix)}))
             fix.evidence = self._evidence(fix)
-            session.ledger.put_last(fix, "parked" if held else "proven")
-        with session.store.database.transaction():
-            session.queue.record(trial.fixes, judgement.refreshed)
+            self._ledger.put_last(fix, "parked" if held else "proven")
+        with self._workspace.store.database.transaction():
+            self._queue.record(trial.fixes, judgement.refreshed)
             if judgement.vanished and not held:
                 reason = "the analyzer stopped reporting it after a fix in another file"
-                session.queue.conclude(judgement.vanished, "deferred", reason)
+                self._queue.conclude(judgement.vanished, "deferred", reason)
         findings = count(sum(len(fix.findings) for fix in trial.fixes), "finding")
-        session.say(f"Proved fixes for {findings}" + (", and parked them for review" if held else ""))
+        self._reporter.say(f"Proved fixes for {findings}" + (", and parked them for review" if held else ""))
 
     def _evidence(self, fix: Fix) -> tuple[Evidence, ...]:
         by_checks: dict[str, tuple[Evidence, ...]] = {"executed": ("locally_verified",), "unreached": ()}
-        confirmed = all(entry.watched for entry in self._session.queue.held_by(fix))
+        confirmed = all(entry.watched for entry in self._queue.held_by(fix))
         return by_checks.get(fix.reach, ("compiled",)) + (("analyzer_confirmed",) if confirmed else ())

@@ -8,7 +8,6 @@ from ...tools.git.user_commits import commit_in_clone
 from ..delivery.branch import by_commit, catch_up, message_for
 from ..delivery.pull_markers import Mark
 from ..state.session import Session
-from ..state.worktree_setup import open_worktree
 from .baseline import prove_baseline
 from .final_check import pass_final_check
 from .intake import take_in
@@ -17,7 +16,7 @@ from .integrator import Integrator
 
 async def prove_base(session: Session) -> None:
     """Once for all pull requests. It does nothing more on the base that the run has already proven."""
-    await open_worktree(session)
+    await session.workspace.open()
     await take_in(session, [])
     await prove_baseline(session)
     session.store.save_run()
@@ -26,7 +25,7 @@ async def prove_base(session: Session) -> None:
 async def prove_alone(session: Session, chosen: Collection[str]) -> list[Fix]:
     """Those that pass. The worktree then holds their commits."""
     queue, ledger = session.queue, session.ledger
-    await open_worktree(session)
+    await session.workspace.open()
     others = [
         fix
         for fix in ledger.fixes.values()
@@ -37,12 +36,12 @@ async def prove_alone(session: Session, chosen: Collection[str]) -> list[Fix]:
         fix.state = "dropped"
     queue.record(others)
     queue.replay()
-    integrator = Integrator(session)
+    integrator = Integrator(session.sources, session.workspace)
     while True:
         while batch := integrator.next_batch(more_coming=False):
             await integrator.prove(batch)
-        if await pass_final_check(session):
-            await catch_up(session)
+        if await pass_final_check(session.sources, session.workspace):
+            await catch_up(session.sources, session.workspace)
             return ledger.having("proven")
 
 
@@ -50,7 +49,7 @@ def commit_as_the_user(session: Session, fixes: list[Fix], mark: Mark, template:
     """In the private clone, so that the checkout stays as it is. Gives the last commit, fetched into it."""
     run, worktree = session.run, session.worktree
     *earlier, (last, message) = [
-        (group[-1].commit, message_for(session, group, template)) for group in by_commit(fixes)
+        (group[-1].commit, message_for(session.queue, group, template)) for group in by_commit(fixes)
     ]
     steps = [*earlier, (last, message + mark.trailer(run.base, worktree.git.text("rev-parse", f"{last}^{{tree}}")))]
     worktree.move_to(run.base)

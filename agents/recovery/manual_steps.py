@@ -12,13 +12,13 @@ from ...core.model.entry import Entry
 from ...core.model.job import Job
 from ...core.model.records import Lease
 from ...core.text.wording import count
+from ...tools.store.sqlite import copy_in_memory
 from ...tools.store.store import Store
 from ..state.session import Session
 from .jobs import model_jobs
-from .leases import answered, collect, job_of, read_proposal, shelve
+from .leases import answered, collect, job_of, proposer_for, shelve, take_answer
 from .outcome import conclude
 from .planner import files_by_urgency
-from .worker import take_proposal
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def needs_proposal(entry: Entry) -> bool:
     return not entry.own_fix or entry.own_fix_refused
 
 
-def record_proposals(session: Session) -> list[Receipt]:
+async def record_proposals(session: Session) -> list[Receipt]:
     """Takes each proposal as far as the guards, on a copy of the state, and keeps those that pass for the integrator.
 
     They cannot be staged yet, since their risks depend on what the baseline finds the checks to reach.
@@ -41,29 +41,29 @@ def record_proposals(session: Session) -> list[Receipt]:
     leases = [lease for lease in session.store.leases() if not lease.proposal and answered(session, lease)]
     if not leases:
         return []
-    with closing(session.store.database.copy_in_memory()) as database:
+    with closing(copy_in_memory(session.store.database)) as database:
         store = Store(database, deepcopy(session.run))
         with closing(Session(session.checkout, session.state, store, lambda _: None)) as rehearsal:
-            return [_record(session, rehearsal, lease) for lease in leases]
+            return [await _record(session, rehearsal, lease) for lease in leases]
 
 
-def _record(session: Session, rehearsal: Session, lease: Lease) -> Receipt:
-    if job_of(session, lease) and (text := _passing(rehearsal, lease)):
+async def _record(session: Session, rehearsal: Session, lease: Lease) -> Receipt:
+    if job_of(session, lease) and (text := await _passing(rehearsal, lease)):
         shelve(session, replace(lease, proposal=text))
         return Receipt(lease.job, lease.path, "recorded")
-    refusal = collect(session, lease)
+    refusal = await collect(session, lease)
     entry = session.queue.entries[lease.findings[0]]
     result = entry.verdict if not refusal and entry.verdict in ("deferred", "blocked") else "refused"
     return Receipt(lease.job, lease.path, result, refusal.reason if refusal else entry.reason)
 
 
-def _passing(rehearsal: Session, lease: Lease) -> str:
+async def _passing(rehearsal: Session, lease: Lease) -> str:
     staged = len(rehearsal.ledger.staged)
     try:
-        proposal = read_proposal(rehearsal, lease)
+        proposal = proposer_for(rehearsal, lease).read()
         # An earlier proposal may have changed one of this job's files. The integrator then says so.
         if job := job_of(rehearsal, lease):
-            take_proposal(rehearsal, job, proposal, {}, "agent")
+            await take_answer(rehearsal, job, lease)
     except Refusal:
         return ""
     return proposal.model_dump_json() if not job or len(rehearsal.ledger.staged) > staged else ""
@@ -74,11 +74,18 @@ def waves(session: Session) -> list[list[Job]]:
     leases = {lease.path: lease for lease in session.store.leases()}
     planned: list[list[Job]] = []
     free_from: dict[str, int] = {}
-    for entries in files_by_urgency(session):
+    for entries in files_by_urgency(session.queue):
         lease = leases.get(entries[0].finding.path)
         out = [job] if lease and (job := job_of(session, replace(lease, expires=float("inf")))) else []
         taken = {entry.id for job in out for entry in job.entries}
-        for job in (*out, *model_jobs(session, [e for e in entries if e.id not in taken and needs_proposal(e)])):
+        for job in (
+            *out,
+            *model_jobs(
+                session.sources,
+                [e for e in entries if e.id not in taken and needs_proposal(e)],
+                session.settings.job_size,
+            ),
+        ):
             paths = [job_file.path for job_file in (job.own, *job.others)]
             wave = max(free_from.get(path, 0) for path in paths)
             planned += [[]] * (wave == len(planned))
@@ -113,6 +120,7 @@ def take_stock(session: Session) -> None:
         }
         said = [f"{count(number, 'job')} {words}" for words, number in parts.items() if number]
         said += [f"{free:,} with the analyzer's own fix"] * bool(free)
-        run.status, run.obstacle = "awaiting_proposals", False
-        run.message = f"{count(pending, 'finding')} to go" + (f": {', '.join(said)}." if said else ".")
+        run.move_to(
+            "awaiting_proposals", f"{count(pending, 'finding')} to go" + (f": {', '.join(said)}." if said else ".")
+        )
     session.store.save_run()

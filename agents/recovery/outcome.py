@@ -18,16 +18,16 @@ def conclude(session: Session, stopped_by: Exception | None) -> Status:
     if not isinstance(stopped_by, Blocked):
         end_leases(session) if session.settings.models else offer_jobs(session)
     remember_failures(session)
-    run.status, run.message = _standing(session, stopped_by)
+    status, message = _status(session, stopped_by)
     if run.scanned_base and (misses := misses_of(session)).said:
-        if run.status == "done" and misses.mistaken:
-            run.status, run.message = "impossible", misses.said
+        if status == "done" and misses.mistaken:
+            status, message = "impossible", misses.said
         else:
-            run.message = f"{run.message} {misses.said}"
+            message = f"{message} {misses.said}"
     if run.sonar:
         run.sonar.gate = gate_after(session)
-        run.message = f"{run.message} {_sonars_word(session, run.sonar)}".strip()
-    run.obstacle = isinstance(stopped_by, Blocked)
+        message = f"{message} {_sonars_word(session, run.sonar)}".strip()
+    run.move_to(status, message, obstacle=isinstance(stopped_by, Blocked))
     session.store.save_run()
     return run.status
 
@@ -47,7 +47,7 @@ def _sonars_word(session: Session, state: SonarState) -> str:
     return "Sonar has confirmed every fix." if fixed else ""
 
 
-def _standing(session: Session, stopped_by: Exception | None) -> tuple[Status, str]:
+def _status(session: Session, stopped_by: Exception | None) -> tuple[Status, str]:
     outcomes = session.queue.outcomes
     pending, left = count(outcomes["pending"], "finding"), outcomes["deferred"] + outcomes["failed"]
     if isinstance(stopped_by, BudgetSpent):

@@ -6,16 +6,20 @@ from ...core.editing.matching import line_of
 from ...core.model.entry import Entry
 from ...core.model.job import Job
 from ...core.model.scope import urgency
-from ..state.session import Session
+from ..state.queue import FindingQueue
+from ..state.sources import Sources
 from .jobs import model_job, own_fix_job
 
 
 class Planner:
-    def __init__(self, session: Session, with_model: bool) -> None:
+    def __init__(self, sources: Sources, job_size: int, with_model: bool, rescans: bool) -> None:
+        """It `rescans` if an analyzer runs on each batch."""
         self.with_model = with_model
         self.out: set[str] = set()
-        self._session = session
-        self._queue: list[tuple[int, int, str]] = []
+        self._sources = sources
+        self._job_size = job_size
+        self._rescans = rescans
+        self._heap: list[tuple[int, int, str]] = []
         self._queued: set[str] = set()
         self._held_up: set[str] = set()
         """Files whose next job needs a file that is out."""
@@ -27,55 +31,59 @@ class Planner:
         if (found := self._next()) is None:
             return None
         path, own, entries = found
-        self._queued.remove(heapq.heappop(self._queue)[2])
-        job = own_fix_job(self._session, path, entries) if own else model_job(self._session, path, entries)
+        self._queued.remove(heapq.heappop(self._heap)[2])
+        job = (
+            own_fix_job(self._sources, path, entries)
+            if own
+            else model_job(self._sources, path, entries, self._job_size)
+        )
         self.out.update(job_file.path for job_file in (job.own, *job.others))
         return job
 
     def give_back(self, job: Job) -> None:
         paths = {job_file.path for job_file in (job.own, *job.others)}
         self.out -= paths
-        self._session.queue.touched |= paths | self._held_up
+        self._sources.queue.touched |= paths | self._held_up
         self._held_up.clear()
 
     def _next(self) -> tuple[str, bool, list[Entry]] | None:
-        queue = self._session.queue
+        queue = self._sources.queue
         for path in queue.touched - self._queued - self.out:
-            if waiting := open_entries(self._session, path):
+            if waiting := open_entries(self._sources.queue, path):
                 # A file's jobs run one after another, so among equals the longest chain starts first.
-                heapq.heappush(self._queue, (urgency(waiting[0].finding), -len(waiting), path))
+                heapq.heappush(self._heap, (urgency(waiting[0].finding), -len(waiting), path))
                 self._queued.add(path)
         queue.touched.clear()
-        while self._queue:
-            path = self._queue[0][2]
+        while self._heap:
+            path = self._heap[0][2]
             own, entries = self._choose(path)
             if entries and self.out.isdisjoint((path, *dict(entries[0].finding.elsewhere))):
                 return path, own, entries
             if entries:
                 self._held_up.add(path)
-            self._queued.remove(heapq.heappop(self._queue)[2])
+            self._queued.remove(heapq.heappop(self._heap)[2])
         return None
 
     def _choose(self, path: str) -> tuple[bool, list[Entry]]:
         """The analyzer's own fixes go first, the safe before the unsafe."""
-        session, waiting = self._session, open_entries(self._session, path)
+        ledger, waiting = self._sources.ledger, open_entries(self._sources.queue, path)
         offered = [(entry, entry.own_fix) for entry in waiting if entry.own_fix and not entry.own_fix_refused]
         if offered:
-            tip = session.ledger.tip(path)
+            tip = ledger.tip(path)
             usable = [(entry, fix) for entry, fix in offered if all(map(tip.locate_edit, fix.edits))]
             if usable:
                 return True, [entry for entry, fix in usable if fix.safe] or [entry for entry, _ in usable]
-            if session.analyzers and any(not fix.held for fix in session.ledger.having("staged", path)):
+            if self._rescans and any(not fix.held for fix in ledger.having("staged", path)):
                 return False, []  # Proving those brings a scan, and with it fixes that fit again.
         return False, waiting if self.with_model else []
 
 
-def files_by_urgency(session: Session) -> list[list[Entry]]:
+def files_by_urgency(queue: FindingQueue) -> list[list[Entry]]:
     """Each file's open findings."""
-    waiting = [entries for path in list(session.queue.by_path) if (entries := open_entries(session, path))]
+    waiting = [entries for path in list(queue.by_path) if (entries := open_entries(queue, path))]
     return sorted(waiting, key=lambda entries: (urgency(entries[0].finding), entries[0].finding.path))
 
 
-def open_entries(session: Session, path: str) -> list[Entry]:
-    waiting = [entry for entry in session.queue.by_path[path] if entry.open]
+def open_entries(queue: FindingQueue, path: str) -> list[Entry]:
+    waiting = [entry for entry in queue.by_path[path] if entry.open]
     return sorted(waiting, key=lambda entry: (urgency(entry.finding), line_of(entry.finding), entry.id))

@@ -2,28 +2,28 @@
 
 from ...core.model.fix import Fix, by_path
 from ...core.text.document import Conflict
-from ..state.session import Session
+from ..state.queue import FindingQueue
 
 
-def move_onto(session: Session, commit: str) -> None:
+def move_onto(queue: FindingQueue, commit: str) -> None:
     """Fixes that the commit already holds count as landed. The others must be proven again."""
-    ledger = session.ledger
+    ledger = queue.ledger
     proven = ledger.having("proven")
     wanted = {path: ledger.on_branch(path).content for path in by_path(proven)}
-    session.run.bases.append(commit)
+    queue.store.run.bases.append(commit)
     ledger.add_base(commit)
     whole = {path for path, content in wanted.items() if ledger.base(path).content == content}
-    present = [fix for fix in proven if all(path in whole or _holds(session, fix, path) for path in fix.paths)]
-    with session.store.database.transaction():
+    present = [fix for fix in proven if all(path in whole or _holds(queue, fix, path) for path in fix.paths)]
+    with queue.store.database.transaction():
         for fix in present:
             fix.state = "landed"
             ledger.index(fix)
-        session.queue.replay(also=present)
-        session.store.save_run()
+        queue.replay(also=present)
+        queue.store.save_run()
 
 
-def _holds(session: Session, fix: Fix, path: str) -> bool:
-    base = session.ledger.base(path)
+def _holds(queue: FindingQueue, fix: Fix, path: str) -> bool:
+    base = queue.ledger.base(path)
     try:
         base.apply(fix.hunks(path))
     except Conflict:

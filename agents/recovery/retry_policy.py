@@ -60,7 +60,7 @@ def give_up_hopeless(session: Session, job: Job) -> bool:
     for rule in dict.fromkeys(entry.finding.rule for entry in job.entries if not session.settings.retry_failed):
         losses = tallies[rule, "failed"] + tallies[rule, "deferred"]
         if losses >= max(_LOSSES_BEFORE_GIVING_UP, _LOSSES_A_WIN * tallies[rule, "held"]):
-            session.note(f"The model keeps failing on {rule}, so no more is spent on that rule. {_AGAIN}.")
+            session.reporter.note(f"The model keeps failing on {rule}, so no more is spent on that rule. {_AGAIN}.")
             entries = [entry for entry in job.entries if entry.finding.rule == rule]
             for entry in entries:
                 entry.given_up = True

@@ -3,33 +3,27 @@
 import asyncio
 import time
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from ...core.errors import Blocked, UserError
 from ...core.model.job import Job
 from ...tools.fleet.pool import FleetPool
 from ...tools.llm.budget import Budget, BudgetSpent
-from ...tools.llm.client import Answering, Model, ModelUnusable
-from ...tools.llm.command import CommandModel
+from ...tools.llm.client import ModelUnusable
 from ..delivery.branch import publish_branch
+from ..proof.guards import Guards
+from ..proposers.analyzer import AnalyzerProposer
+from ..proposers.model import ModelProposer, model_of
 from ..state.session import Session
 from .answers import carry_out_answers
 from .integrator import Integrator
 from .planner import Planner
 from .retry_policy import give_up_hopeless
-from .worker import ask_model, use_own_fixes
+from .worker import Worker
 
 _EPOCH_JOBS_A_WORKER = 256
 _SMALLEST_BACKLOG = 1000
 _ANSWER_POLL_SECONDS = 0.5
-
-
-def model_of(session: Session, budget: Budget) -> Answering | None:
-    settings = session.settings
-    if settings.model_command:
-        session.shell.sandbox.grants.require_model_command(settings.model_command)
-        return CommandModel(settings, budget, session.secrets, session.checkout.project, session.worktree.path)
-    return Model(settings, budget, session.secrets) if settings.model else None
 
 
 class Scheduler:
@@ -40,9 +34,12 @@ class Scheduler:
         self.stopped_by: Blocked | BudgetSpent | ModelUnusable | None = None
         self.may_spend = may_spend
         self._session = session
-        self._model = model_of(session, self.budget) if may_spend else None
-        self._planner = Planner(session, with_model=self._model is not None)
-        self._integrator = Integrator(session)
+        model = model_of(session.sources, session.workspace, self.budget) if may_spend else None
+        self._model = ModelProposer(session.sources, settings, model) if model else None
+        self._worker = Worker(session.queue, Guards(session.sources, session.workspace))
+        self._changed = asyncio.Event()
+        self._planner = Planner(session.sources, settings.job_size, bool(model), bool(session.workspace.analyzers))
+        self._integrator = Integrator(session.sources, session.workspace, self._wake)
         self._proving: asyncio.Task[None] | None = None
         self._quota = _EPOCH_JOBS_A_WORKER * settings.workers
         self._clock = time.monotonic()
@@ -67,7 +64,7 @@ class Scheduler:
         except (UserError, Blocked) as error:
             if self.may_spend:
                 raise
-            self._session.say(f"Going on without Sonar. {error}")
+            self._session.reporter.say(f"Going on without Sonar. {error}")
 
     def begin_epoch(self) -> bool:
         """Whether there is anything to do."""
@@ -91,43 +88,42 @@ class Scheduler:
         session = self._session
         while self._quota > 0 and not self._idle() and not self.blocked:
             if self._backlog_full() or not (job := self._planner.take()):
-                await session.wait()
+                await self._wait()
                 continue
             self._quota -= 1
-            session.activity[name] = job.path
+            session.reporter.activity[name] = job.path
             try:
                 await self._do(job)
             finally:
-                del session.activity[name]
+                del session.reporter.activity[name]
                 self._planner.give_back(job)
-                session.wake()
+                self._wake()
 
     async def _do(self, job: Job) -> None:
         if job.own_fixes:
-            use_own_fixes(self._session, job)
+            await self._worker.attempt(job, AnalyzerProposer())
             await asyncio.sleep(0)
         elif self._model and not give_up_hopeless(self._session, job):
             try:
-                await ask_model(self._session, self._model, job)
+                await self._worker.attempt(job, self._model)
             except (BudgetSpent, ModelUnusable) as stop:
                 # What has been paid for is still proven.
                 self.stopped_by, self._planner.with_model = self.stopped_by or stop, False
 
     async def integrate(self) -> None:
         """Returns when the epoch's workers have. A batch that is being proven then carries on into the next epoch."""
-        session = self._session
         while True:
             if self._proving and self._proving.done():
                 self._proving, finished = None, self._proving
                 with self.unless_blocked():
                     finished.result()
                 self._clock_in()
-                session.wake()
+                self._wake()
             if not self._proving and not self.blocked:
                 self._start_batch()
             if self._idle() or (self._quota <= 0 and not self._planner.out):
-                return session.wake()
-            await session.wait(_ANSWER_POLL_SECONDS)
+                return self._wake()
+            await self._wait(_ANSWER_POLL_SECONDS)
 
     def _start_batch(self) -> None:
         session = self._session
@@ -136,14 +132,24 @@ class Scheduler:
         if batch := self._integrator.next_batch(more_coming):
             self._proving = asyncio.create_task(self._integrator.integrate(batch))
         elif answered:
-            self._proving = asyncio.create_task(publish_branch(session))
+            self._proving = asyncio.create_task(publish_branch(session.sources, session.workspace))
         if self._proving:
-            self._proving.add_done_callback(lambda _: session.wake())
+            self._proving.add_done_callback(lambda _: self._wake())
 
     def _clock_in(self) -> None:
         self._session.run.work_seconds += time.monotonic() - self._clock
         self._clock = time.monotonic()
         self._session.store.save_run()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def _wait(self, seconds: float | None = None) -> None:
+        changed = self._changed
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await changed.wait()
 
     async def stop(self) -> None:
         if self._proving:

@@ -10,9 +10,8 @@ from ...core.model.scope import names_rule, set_aside, unmatched_paths, unmatche
 from ...core.text.wording import count
 from ..proof.checks import covered
 from ..sonar.quality_gate import needed_for_gate
+from ..state.entries import NOT_FOR_THE_GATE
 from ..state.session import Session
-
-NOT_FOR_THE_GATE = "the gate does not need it"
 
 
 def apply_scope(session: Session) -> bool:
@@ -22,7 +21,7 @@ def apply_scope(session: Session) -> bool:
     ordered = sorted((entry for entry in session.queue.entries.values() if entry.counted), key=_priority)
     uncovered = cache(partial(_uncovered, session))
     for entry in ordered:
-        asides[entry.id] = set_aside(entry.finding, session.rule(entry.finding), settings, session.run.folder)
+        asides[entry.id] = set_aside(entry.finding, session.sources.rule(entry.finding), settings, session.run.folder)
         if not asides[entry.id][0] and (reason := entry.unfit or uncovered(entry.finding.path)):
             asides[entry.id] = ("skipped", reason)
         if entry.verdict == "failed" and entry.attempts < settings.attempts:
@@ -64,7 +63,7 @@ def misses_of(session: Session) -> Misses:
         cleared = session.store.rules_fixed_here()
         typed = [each for each in settings.rule if not any(names_rule((each,), rule) for rule in cleared)]
         of_rules = unmatched_rules(typed, rules)
-    of_paths = unmatched_paths(settings.path, session.revision.paths, folder, "file that is committed")
+    of_paths = unmatched_paths(settings.path, session.sources.revision.paths, folder, "file that is committed")
     said = [*of_rules, *of_paths]
     if not said and all(entry.aside for entry in entries):
         outside = Counter(entry.aside_reason for entry in entries if entry.aside_reason.startswith("outside --"))
@@ -77,7 +76,11 @@ def misses_of(session: Session) -> Misses:
 
 def _uncovered(session: Session, path: str) -> str:
     checks = (*session.settings.check, *session.settings.final_check)
-    return "" if not checks or any(covered(session, text, [path]) for text in checks) else "no check covers its file"
+    return (
+        ""
+        if not checks or any(covered(session.workspace, text, [path]) for text in checks)
+        else "no check covers its file"
+    )
 
 
 def _priority(entry: Entry) -> tuple[int, str, int, str]:

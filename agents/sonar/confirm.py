@@ -30,7 +30,7 @@ async def confirm_fixes(session: Session) -> bool:
         return False
     if session.settings.scan and state.reference == reference_key(session) and waiting[-1].state == "proven":
         return await _by_own_scan(session)
-    source, server = source_target(session), await asyncio.to_thread(session.sonar.server)
+    source, server = source_target(session.sonar), await asyncio.to_thread(session.sonar.client.server)
     targets = [source, *([Target(source.project, session.run.branch)] if server.has_branches else [])]
     return sum([await _by_later_analysis(session, target) for target in targets]) > 0
 
@@ -38,13 +38,13 @@ async def confirm_fixes(session: Session) -> bool:
 async def _by_own_scan(session: Session) -> bool:
     state, fixes = session.run.sonar, session.ledger.having("proven")
     assert state
-    target = await asyncio.to_thread(scan_target, session)
-    session.say(f"Scanning the branch into {target}")
+    target = await asyncio.to_thread(scan_target, session.sonar)
+    session.reporter.say(f"Scanning the branch into {target}")
     await scan(session, target)
     documents = {path: session.ledger.on_branch(path) for path in by_path(fixes)}
     keys = [entry.scan_key for fix in fixes for entry in session.queue.held_by(fix) if entry.scan_key]
-    snapshot = await asyncio.to_thread(look, session, target, session.worktree.head, documents, keys)
-    verdicts = Judge(session, snapshot, documents, lambda entry: entry.scan_key, own_scan=True).judge(fixes)
+    snapshot = await asyncio.to_thread(look, session.sonar, target, session.worktree.head, documents, keys)
+    verdicts = Judge(session.queue, snapshot, documents, lambda entry: entry.scan_key, own_scan=True).judge(fixes)
     state.moved = {
         name: now - state.base_measures[name] for name, now in snapshot.measures.items() if name in state.base_measures
     }
@@ -53,23 +53,23 @@ async def _by_own_scan(session: Session) -> bool:
 
 async def _by_later_analysis(session: Session, target: Target) -> bool:
     state, waiting = session.run.sonar, unscanned(session)
-    analysis = await asyncio.to_thread(session.sonar.analysis, target) if waiting else None
+    analysis = await asyncio.to_thread(session.sonar.client.analysis, target) if waiting else None
     if not state or not analysis or str(analysis.date) == state.analysed:
         return False
     if not (commit := session.checkout.commit_named(analysis.revision)):
         which = f"the commit {analysis.revision[:8]}" if analysis.revision else "no commit"
-        session.say(f"The latest analysis of {target} names {which}, which is not here. Run `git fetch`.")
+        session.reporter.say(f"The latest analysis of {target} names {which}, which is not here. Run `git fetch`.")
         return False
     with closing(Revision(session.checkout.git, commit)) as revision:
         documents = {path: _as_analysed(session, revision, path) for path in by_path(waiting)}
     fixes = [fix for fix in waiting if all(_shows(session, documents[path], fix, path) for path in fix.paths)]
     if not fixes:
         return False
-    same = target == source_target(session)
+    same = target == source_target(session.sonar)
     keys = [entry.finding.key for fix in fixes for entry in session.queue.held_by(fix) if same and entry.finding.key]
-    snapshot = await asyncio.to_thread(look, session, target, commit, documents, keys)
+    snapshot = await asyncio.to_thread(look, session.sonar, target, commit, documents, keys)
     return _act(
-        session, fixes, Judge(session, snapshot, documents, lambda entry: entry.finding.key, False).judge(fixes)
+        session, fixes, Judge(session.queue, snapshot, documents, lambda entry: entry.finding.key, False).judge(fixes)
     )
 
 
@@ -102,15 +102,17 @@ def _act(session: Session, fixes: Sequence[Fix], verdicts: Verdicts) -> bool:
             queue.replay()
         for fix in refused:
             queue.refuse_fix(fix, Refusal("sonar", objections[fix.id]))
-            session.say(f"Took a fix for {fix.rules[0]} in {fix.paths[0]} off the branch: {objections[fix.id]}")
+            session.reporter.say(
+                f"Took a fix for {fix.rules[0]} in {fix.paths[0]} off the branch: {objections[fix.id]}"
+            )
         if verdicts.strays:
             first = verdicts.strays[0]
             new = count(len(verdicts.strays), "new finding")
-            session.note(f"Sonar reports {new} that no fix explains, such as {first.rule} in {first.path}.")
+            session.reporter.note(f"Sonar reports {new} that no fix explains, such as {first.rule} in {first.path}.")
         session.store.save_run()
     if not refused:
         confirmed = sum(len(fix.findings) for fix in fixes if "sonar_confirmed" in fix.evidence)
-        session.say(f"Sonar confirmed the fixes for {count(confirmed, 'finding')}")
+        session.reporter.say(f"Sonar confirmed the fixes for {count(confirmed, 'finding')}")
     return bool(refused or verdicts.survivors)
 
 

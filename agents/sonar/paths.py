@@ -8,13 +8,13 @@ from ...tools.reports.locating import Placer, TrackedFiles
 from ...tools.reports.paths import Claim, PathMap
 from ...tools.reports.reported import ReportedFinding
 from ...tools.sonar.client import Target
-from ..state.session import Session
+from ..state.sonar_project import SonarProject
 
 FILE_METRICS = {"coverage": ("uncovered_lines", "uncovered_conditions"), "duplication": ("duplicated_lines",)}
 
 
-def source_target(session: Session) -> Target:
-    return target_of(session.settings)
+def source_target(project: SonarProject) -> Target:
+    return target_of(project.settings)
 
 
 def target_of(settings: Settings) -> Target:
@@ -22,17 +22,17 @@ def target_of(settings: Settings) -> Target:
     return Target(settings.sonar_project or "", branch, request, settings.new_code)
 
 
-def place(session: Session, tree: TrackedFiles, reported: Iterable[ReportedFinding], fresh: bool) -> list[Finding]:
-    return Placer(tree, session.roots, session.run.folder).place(reported, fresh)
+def place(project: SonarProject, tree: TrackedFiles, reported: Iterable[ReportedFinding], fresh: bool) -> list[Finding]:
+    return Placer(tree, project.sources.roots, project.run.folder).place(reported, fresh)
 
 
 class Files:
     """The files of a target's latest analysis, by their paths in the repository."""
 
-    def __init__(self, session: Session, target: Target, tracked: Collection[str]) -> None:
-        measured = session.sonar.file_measures(target, [metric for each in FILE_METRICS.values() for metric in each])
+    def __init__(self, project: SonarProject, target: Target, tracked: Collection[str]) -> None:
+        measured = project.client.file_measures(target, [metric for each in FILE_METRICS.values() for metric in each])
         claims = [Claim("sonar", f"sonar {target.project}", path) for path in measured]
-        resolved = PathMap(tracked, session.roots, session.run.folder, True).resolve(claims)
+        resolved = PathMap(tracked, project.sources.roots, project.run.folder, True).resolve(claims)
         self.names = {path: claim.path for claim, path in resolved.items() if isinstance(path, str)}
         self._measures = {path: measured[name] for path, name in self.names.items()}
 

@@ -8,15 +8,14 @@ from functools import partial
 from ...core.editing.matching import match
 from ...core.errors import Blocked
 from ...core.model.entry import Entry
-from ...core.model.finding import Finding
+from ...core.model.finding import Finding, by_file
 from ...core.model.fix import short_id
 from ...core.text.wording import count
 from ...tools.runners.commands import parse_command
 from ...tools.sonar.client import Target
 from ...tools.sonar.tasks import new_task, tasks_in
 from ..proof.checks import run_checks
-from ..recovery.baseline import files_in_scope
-from ..recovery.intake import background_entries, by_file
+from ..state.entries import background_entries, files_in_scope
 from ..state.session import Session
 from .destination import own_scratch, prepare_destination, scan_target
 from .snapshot import Snapshot, look
@@ -26,28 +25,33 @@ async def scan(session: Session, target: Target) -> None:
     """Of the commit that the worktree holds. Returns when the server has the analysis."""
     settings, worktree = session.settings, session.worktree
     worktree.show({})
-    session.activity["integrator"] = "running the checks for the scan"
+    session.reporter.activity["integrator"] = "running the checks for the scan"
     checks = settings.final_check or settings.check
     # The scanner reads the coverage report and the compiled classes that the checks leave.
-    whole = partial(run_checks, session, files_in_scope(session) or session.revision.paths, checks=checks)
+    whole = partial(
+        run_checks, session.workspace, checks, files_in_scope(session.sources) or session.sources.revision.paths
+    )
     if (await whole()).failure and (again := await whole()).failure:
-        log = session.keep_output("checks", again.output)
+        log = session.reporter.keep_output("checks", again.output)
         raise Blocked(f"{again.failure} on code that passed before. Fix it; the output is in {log}")
-    session.activity["integrator"] = f"scanning into {target}"
+    session.reporter.activity["integrator"] = f"scanning into {target}"
     earlier = tasks_in(worktree.path)
-    variables = {"SONAR_HOST_URL": session.sonar.server().url, "SONAR_TOKEN": os.environ.get(settings.token_env, "")}
+    variables = {
+        "SONAR_HOST_URL": session.sonar.client.server().url,
+        "SONAR_TOKEN": os.environ.get(settings.token_env, ""),
+    }
     for text in settings.scan:
         blanks = {"{project}": [target.project], "{branch}": [target.branch]}
-        finished = await session.shell.run(parse_command(text), blanks, variables=variables, network=True)
+        finished = await session.workspace.shell.run(parse_command(text), blanks, variables=variables, network=True)
         if finished.code != 0:
-            log = session.keep_output("scan", finished.output)
-            await session.tidy()
+            log = session.reporter.keep_output("scan", finished.output)
+            await session.workspace.tidy()
             raise Blocked(f"The scan `{text}` {finished.ending}: {finished.last_line}. Fix it; its output is in {log}")
     task = new_task(worktree.path, earlier)
-    if changed := await session.tidy():
+    if changed := await session.workspace.tidy():
         raise Blocked(f"The scan changed {changed[0]}, so Sonar saw other code. Turn its formatter off.")
-    await asyncio.to_thread(session.sonar.wait, task, target, settings.check_timeout)
-    del session.activity["integrator"]
+    await asyncio.to_thread(session.sonar.client.wait, task, target, settings.check_timeout)
+    del session.reporter.activity["integrator"]
 
 
 def reference_key(session: Session) -> str:
@@ -61,16 +65,16 @@ async def scan_base(session: Session) -> None:
     has_work = outcomes["pending"] or session.ledger.having("proven") or session.ledger.having("parked")
     if not state or not session.settings.scan or state.reference == reference_key(session) or not has_work:
         return
-    target = await asyncio.to_thread(scan_target, session)
-    if target.project == own_scratch(session):
+    target = await asyncio.to_thread(scan_target, session.sonar)
+    if target.project == own_scratch(session.sonar):
         state.scratch = target.project
         session.store.save_run()
-    for text in await asyncio.to_thread(prepare_destination, session):
-        session.note(text)
-    session.say(f"Baseline: scanning the untouched code into {target}")
+    for text in await asyncio.to_thread(prepare_destination, session.sonar):
+        session.reporter.note(text)
+    session.reporter.say(f"Baseline: scanning the untouched code into {target}")
     session.worktree.move_to(session.run.base)
     await scan(session, target)
-    snapshot = await asyncio.to_thread(look, session, target, session.run.base, ())
+    snapshot = await asyncio.to_thread(look, session.sonar, target, session.run.base, ())
     with session.store.database.transaction():
         _take_as_reference(session, snapshot)
         state.reference, state.base_measures, state.moved = reference_key(session), snapshot.measures, {}
@@ -83,7 +87,7 @@ def _take_as_reference(session: Session, snapshot: Snapshot) -> None:
     changed, background = list[Entry](), list[Finding]()
     for path in {*fresh, *queue.by_path}:
         entries = [entry for entry in queue.by_path.get(path, ()) if not entry.finding.unplaced]
-        entries = [entry for entry in entries if not session.has_landed(entry)]
+        entries = [entry for entry in entries if not session.queue.has_landed(entry)]
         matching = match([entry.finding for entry in entries], fresh[path], session.ledger.base(path))
         background += [fresh[path][index] for index in matching.new]
         for index, entry in enumerate(entries):
@@ -91,13 +95,15 @@ def _take_as_reference(session: Session, snapshot: Snapshot) -> None:
             if entry.finding.measure is not None:
                 entry.scan_measure = snapshot.measure(entry.finding)
         changed += entries
-    added = [replace(entry, scan_key=entry.finding.key) for entry in background_entries(session, background, False)]
+    added = [
+        replace(entry, scan_key=entry.finding.key) for entry in background_entries(session.sources, background, False)
+    ]
     fixes = session.ledger.having("proven")
     for fix in fixes:
         fix.scanned = False
     queue.record(fixes, [*changed, *added])
     if unseen := [each for each in changed if each.open and not each.scan_key and each.scan_measure is None]:
-        session.note(
+        session.reporter.note(
             f"A scan of the untouched code lacks {count(len(unseen), 'finding')}, such as {unseen[0].finding.rule} in "
             f"{unseen[0].finding.path}, and so cannot confirm their fixes. Does --scan match your CI's scan?"
         )

@@ -8,7 +8,7 @@ from ...core.model.finding import Finding
 from ...tools.git.revision import Revision
 from ...tools.sonar.client import Target
 from ...tools.sonar.measures import Unread
-from ..state.session import Session
+from ..state.sonar_project import SonarProject
 from .paths import Files, place
 
 
@@ -28,15 +28,19 @@ class Snapshot:
         return None if finding.kind == "coverage" and not self.measures.get("coverage") else self.files.measure(finding)
 
 
-def look(session: Session, target: Target, commit: str, edited: Collection[str], keys: Iterable[str] = ()) -> Snapshot:
+def look(
+    project: SonarProject, target: Target, commit: str, edited: Collection[str], keys: Iterable[str] = ()
+) -> Snapshot:
     """Blocks. `commit` is the one that was analysed."""
-    sonar, gate = session.sonar, session.run.sonar.gate if session.run.sonar else []
+    sonar, gate = project.client, project.run.sonar.gate if project.run.sonar else []
     fetched = sonar.findings(target, ("smells", "security", "hotspots"), explain=False)
     reported = [*fetched.findings, *(each.finding for each in sonar.silenced(target))]
-    git = session.checkout.git if session.checkout.git.commit_of(commit) else session.worktree.git
+    git = (
+        project.sources.checkout.git if project.sources.checkout.git.commit_of(commit) else project.sources.worktree.git
+    )
     with closing(Revision(git, commit)) as tree:
-        findings = [finding for finding in place(session, tree, reported, fresh=True) if not finding.unplaced]
-        files = Files(session, target, tree.paths)
+        findings = [finding for finding in place(project, tree, reported, fresh=True) if not finding.unplaced]
+        files = Files(project, target, tree.paths)
     unread = sonar.unread(target, [files.names[path] for path in edited if path in files.names]) if edited else {}
     states: dict[str, Unread | None] = {
         path: unread.get(files.names[path]) if path in files.names else "left_out" for path in edited

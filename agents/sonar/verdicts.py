@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from ...core.editing.matching import located, match
 from ...core.model.entry import Entry
-from ...core.model.finding import Finding
+from ...core.model.finding import Finding, by_file
 from ...core.model.fix import Fix, by_path
 from ...core.text.document import Document
-from ..proof.analyzer import causes, described, linked
-from ..recovery.intake import by_file
-from ..state.session import Session
+from ..proof.rescan import causes, described, linked
+from ..state.queue import FindingQueue
 from .snapshot import Snapshot
 
 _UNREAD = {
@@ -35,7 +34,7 @@ class Verdicts:
 
 @dataclass
 class Judge:
-    session: Session
+    queue: FindingQueue
     snapshot: Snapshot
     documents: Mapping[str, Document]
     """The edited files, as they were analysed."""
@@ -53,7 +52,7 @@ class Judge:
             else:
                 self._compare(path, in_file, fresh[path])
         for fix in fixes:
-            entries = self.session.queue.held_by(fix)
+            entries = self.queue.held_by(fix)
             if entries and entries[0].finding.measure is not None:
                 self._weigh(fix, entries)
             elif not all(map(self.key_of, entries)):
@@ -69,7 +68,7 @@ class Judge:
         return self.verdicts
 
     def _known(self, path: str) -> list[Entry]:
-        entries = self.session.queue.by_path.get(path, ())
+        entries = self.queue.by_path.get(path, ())
         return [entry for entry in entries if self.key_of(entry) and not entry.finding.unplaced]
 
     def _unread(self, path: str, fixes: list[Fix], state: str) -> None:
@@ -106,7 +105,7 @@ class Judge:
         for path, fresh in untouched.items():
             keys = set(map(self.key_of, self._known(path)))
             for finding in (each for each in fresh if each.key not in keys):
-                if blamed := linked(finding, self.session.ledger.base(path), fixes, by_symbol=False):
+                if blamed := linked(finding, self.queue.ledger.base(path), fixes, by_symbol=False):
                     text = f"Sonar reports a new finding in {path}: {described(finding)}"
                     self.verdicts.objections.setdefault(blamed[-1].id, text)
                 else:

@@ -29,7 +29,7 @@ async def with_heartbeat(session: Session, work: Awaitable[object]) -> None:
             if ended:
                 task.result()
                 return
-            if store.beat(Heartbeat(now, dict(session.activity))):
+            if store.beat(Heartbeat(now, dict(session.reporter.activity))):
                 raise UserError("A person stopped the run. Nothing is lost: the same command carries on.")
     finally:
         session.stopping.set()

@@ -27,6 +27,16 @@ class Ledger:
         for fix in fixes:
             self.index(fix)
 
+    @property
+    def revision(self) -> Revision:
+        return self.revisions[-1]
+
+    def without_fixes(self) -> "Ledger":
+        """For fixes that are only tried. It reads through this one, and needs no closing."""
+        other = Ledger(self._git, (), ())
+        other.revisions = self.revisions
+        return other
+
     def close(self) -> None:
         for revision in self.revisions:
             revision.close()

@@ -25,8 +25,8 @@ class FindingQueue:
         """By rule and outcome, which is "held" for any finding that has a fix."""
         self.touched: set[str] = set()
         """Files that may have new work. The planner empties it."""
-        self._store = store
-        self._ledger = ledger
+        self.store = store
+        self.ledger = ledger
         self._attempts = attempts
         self._claims: defaultdict[str, dict[str, Fix]] = defaultdict(dict)
         self._hide = hide
@@ -54,6 +54,9 @@ class FindingQueue:
                 del self._claims[path][fix.id]
         return paths
 
+    def has_landed(self, entry: Entry) -> bool:
+        return bool(entry.fix) and self.ledger.fixes[entry.fix].state == "landed"
+
     def held_by(self, fix: Fix) -> list[Entry]:
         return [self.entries[each] for each in fix.findings]
 
@@ -61,14 +64,14 @@ class FindingQueue:
         """Stores new or changed fixes and entries. Fixes that no longer apply are dropped, costing no attempt."""
         self._admit(entries)
         for fix in fixes:
-            self._ledger.index(fix)
+            self.ledger.index(fix)
         unsettled = {path for fix in fixes if fix.state != "staged" for path in fix.paths}
         fixes = [*fixes, *self._drop_stranded(unsettled)]
         paths = {entry.finding.path for entry in entries}.union(*map(self._file_claims, fixes))
         moved = [entry for path in paths for entry in self._derive_outcomes(path)]
-        with self._store.database.transaction():
-            self._store.save_fixes(fixes)
-            self._store.save_entries({entry.id: entry for entry in (*entries, *moved)}.values())
+        with self.store.database.transaction():
+            self.store.save_fixes(fixes)
+            self.store.save_entries({entry.id: entry for entry in (*entries, *moved)}.values())
         self.touched |= paths
 
     def settle(self, paths: Iterable[str]) -> None:
@@ -79,18 +82,18 @@ class FindingQueue:
         dropped: list[Fix] = []
         while paths:
             path = paths.pop()
-            staged = self._ledger.having("staged", path)
-            chain = self._ledger.fitting(fix for fix in staged if not fix.held)
+            staged = self.ledger.having("staged", path)
+            chain = self.ledger.fitting(fix for fix in staged if not fix.held)
             fit = {fix.id for fix in chain}
-            for fix in self._ledger.having("parked", path) + [fix for fix in staged if fix.held]:
+            for fix in self.ledger.having("parked", path) + [fix for fix in staged if fix.held]:
                 below = [other for other in chain if fix.sits_on(other)]
-                if self._ledger.fitting([fix]) or (below and self._ledger.fitting([*chain, fix])[-1] is fix):
+                if self.ledger.fitting([fix]) or (below and self.ledger.fitting([*chain, fix])[-1] is fix):
                     fit.add(fix.id)
-            for fix in staged + self._ledger.having("parked", path):
+            for fix in staged + self.ledger.having("parked", path):
                 if fix.id not in fit:
                     fix.state = "dropped"
-                    self._ledger.index(fix)
-                    self._store.add_event(
+                    self.ledger.index(fix)
+                    self.store.add_event(
                         "withdrawn", fix.findings, "The lines that the fix changes are no longer there."
                     )
                     dropped.append(fix)
@@ -122,8 +125,8 @@ class FindingQueue:
         reason = self._hidden(entries, reason)
         for entry in entries:
             entry.verdict, entry.reason = verdict, reason
-        with self._store.database.transaction():
-            self._store.add_event(verdict, (entry.id for entry in entries), reason)
+        with self.store.database.transaction():
+            self.store.add_event(verdict, (entry.id for entry in entries), reason)
             self.record(fixes, entries)
 
     def refuse(self, entries: Sequence[Entry], refusal: Refusal, origin: Origin | None, diff: str = "") -> None:
@@ -142,23 +145,23 @@ class FindingQueue:
             entry.reason += refusal.reason.partition("\n")[0]
             if entry.attempts >= self._attempts and entry.verdict == "pending":
                 entry.verdict = "failed"
-        with self._store.database.transaction():
-            self._store.add_event(f"refused:{refusal.step}", (entry.id for entry in entries), refusal.reason + quoted)
+        with self.store.database.transaction():
+            self.store.add_event(f"refused:{refusal.step}", (entry.id for entry in entries), refusal.reason + quoted)
             self.record(entries=entries)
 
     def refuse_fix(self, fix: Fix, refusal: Refusal) -> None:
         fix.state = "dropped"
-        with self._store.database.transaction():
+        with self.store.database.transaction():
             self.record([fix])
             self.refuse(self.held_by(fix), refusal, fix.origin, fix.diff)
 
     def replay(self, also: Sequence[Fix] = ()) -> None:
         """Has every proven fix proven again, in its order, on whatever is now beneath it. Stores `also` too."""
-        fixes = self._ledger.having("proven") + self._ledger.having("staged")
+        fixes = self.ledger.having("proven") + self.ledger.having("staged")
         for fix in fixes:
-            self._ledger.put_last(fix, "staged")
+            self.ledger.put_last(fix, "staged")
             fix.commit, fix.cleared, fix.evidence, fix.unconfirmed = "", (), (), ""
             fix.scanned = fix.final = False
-        with self._store.database.transaction():
+        with self.store.database.transaction():
             self.record([*fixes, *also])
-            self.settle(path for fix in self._ledger.fixes.values() for path in fix.paths)
+            self.settle(path for fix in self.ledger.fixes.values() for path in fix.paths)

@@ -8,15 +8,15 @@ from ...core.tasks.task import Task
 from ...tools.git.commits import AS_OURSELVES, Commit, File
 from ...tools.git.publish import publish
 from ..state.session import Session
-from ..state.worktree_setup import open_worktree
+from .baseline import observe_base
 from .context import TaskContext
-from .observing import observe_base, try_out
+from .proving import checked
 
 
 def commit_files(context: TaskContext[Task], changes: Sequence[tuple[str, Mapping[str, bytes]]]) -> list[str]:
     """A commit for each message, on the worktree's own. Making them again gives the same commits."""
     session, at = context.session, int(context.task.steps[-1].at)
-    blobs = session.revision.paths
+    blobs = session.sources.revision.paths
     commits = [
         Commit(message, at, tuple(File(p, blobs[p].mode if p in blobs else "100644", files[p]) for p in files))
         for message, files in changes
@@ -63,11 +63,11 @@ async def proven_on(session: Session, commits: Sequence[str], onto: str) -> list
     tip = worktree.head
     proven_here = not git.differing(commits[-1], tip) and not session.store.texts("imported")
     if (paths := git.differing(onto, tip)) and not proven_here:
-        await open_worktree(session, onto)
-        baseline = await observe_base(session, paths)
+        await session.workspace.open(onto)
+        baseline = await observe_base(session.workspace, paths)
         worktree.move_to(tip)
-        if told := (await try_out(session, baseline, (*settings.check, *settings.final_check), paths)).told():
-            log = session.keep_output("replay", "\n\n".join(told))
+        if told := (await checked(session, {}, baseline, (*settings.check, *settings.final_check), paths)).objections():
+            log = session.reporter.keep_output("replay", "\n\n".join(told))
             raise UserError(f"Nothing was landed, since the checks fail with it on your branch as it is now. See {log}")
     listed = git.paths("log", "-z", "--reverse", "--format=%H%n%B", f"{onto}..{tip}", "--")
     return [(commit, message) for commit, _, message in (each.partition("\n") for each in listed)]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from ...core.editing.secret_placeholders import Placeholders
 from ...core.model.lesson import Lesson
@@ -16,7 +16,7 @@ from ...core.text.document import Document
 from ...core.text.wording import one_line
 from ...tools.llm.budget import Budget
 from ...tools.llm.client import Answering
-from ..recovery.scheduler import model_of
+from ..proposers.model import model_of
 from ..state.session import Session
 
 Own = TypeVar("Own", bound=Task, covariant=True)
@@ -30,16 +30,18 @@ class TaskContext(Generic[Own]):
     """The lessons that the last role to answer was shown."""
 
     def __post_init__(self) -> None:
-        [opened] = self.session.secret_storage.opened([self.task])
-        vars(self.task).update(vars(opened).items())
+        [opened] = self.session.sources.secret_storage.opened([self.task])
+        vars(self.task).update(cast(dict[str, object], vars(opened)))
 
     def placeholders(self, paths: Iterable[str]) -> Placeholders:
-        return Placeholders.over(self.session.secrets.given, map(self.session.placeholders, paths))
+        return Placeholders.over(self.session.sources.secrets.given, map(self.session.sources.placeholders, paths))
 
     @cached_property
     def model(self) -> Answering | None:
         store = self.session.store
-        return model_of(self.session, Budget(store.spend(), store.save_spend, self.session.settings))
+        return model_of(
+            self.session.sources, self.session.workspace, Budget(store.spend(), store.save_spend, self.session.settings)
+        )
 
     def save(self) -> None:
         self.session.store.save_task(self.task)
@@ -64,7 +66,7 @@ class TaskContext(Generic[Own]):
         stored = [Lesson(each.text, each.kind, source=source) for each in kept.stored] if kept else []
         stewardship = Stewardship([*self.queried], stored, kept.declined) if kept else None
         self.task.steps.append(PhaseRecord(phase, outcome, summary, time.time(), [*files], [*details], stewardship))
-        self.session.say(f"{phase.replace('_', '-').capitalize()}: {outcome}. {one_line(summary, 160)}")
+        self.session.reporter.say(f"{phase.replace('_', '-').capitalize()}: {outcome}. {one_line(summary, 160)}")
 
     def send_back(self, phase: str, outcome: str, objections: Sequence[str]) -> None:
         """Counts a rework. Raises Stops if there is none left."""

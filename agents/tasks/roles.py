@@ -19,9 +19,9 @@ from ...core.tasks.trajectory import Move
 from ...core.text.wording import count, one_line
 from ...prompts import render
 from ...tools.llm.client import Answering, PromptTooLong, RequestFailed
+from ..proposers.context import LESSONS_SHOWN, serve
 from ..proposers.replies import json_in
 from .context import TaskContext
-from .lookups import LESSONS_SHOWN, look_up
 from .outside import reply_from_outside
 
 ROUNDS = 6
@@ -73,18 +73,20 @@ async def consult(context: TaskContext[Task], role: Role[Answered]) -> Answered:
 
 def _opening(context: TaskContext[Task], role: Role[Any]) -> Talk:
     session = context.session
-    lessons = session.lessons.search(role.topic, LESSONS_SHOWN)
+    lessons = session.sources.lessons.search(role.topic, LESSONS_SHOWN)
     example, stewarded = json.dumps(role.form.example), issubclass(role.form, Stewarded)
     instructions = render("roles/instructions", example=example, asks=bool(role.topic), rounds=ROUNDS, keeps=stewarded)
     job = render(f"roles/{role.name}", lessons=lessons, **role.values())
-    return Talk(role.name, [instructions, explained(session.secrets.redact(job))], [each.id for each in lessons])
+    return Talk(
+        role.name, [instructions, explained(session.sources.secrets.redact(job))], [each.id for each in lessons]
+    )
 
 
 async def _ask(context: TaskContext[Task], model: Answering, talk: Talk) -> str:
     session, (instructions, *turns) = context.session, talk.messages
     models, speakers = session.settings.models, cycle((HumanMessage, AIMessage))
     messages = [SystemMessage(instructions), *(next(speakers)(text) for text in turns)]
-    session.activity[talk.role] = f"round {talk.rounds + 1}"
+    session.reporter.activity[talk.role] = f"round {talk.rounds + 1}"
     try:
         reply = await model.ask(
             models[min(talk.refusals + context.task.reworks, len(models) - 1)], messages, _LEAST_ANSWER
@@ -94,7 +96,7 @@ async def _ask(context: TaskContext[Task], model: Answering, talk: Talk) -> str:
     except RequestFailed as error:
         raise UserError(f"{error}. Run this again.") from None
     finally:
-        del session.activity[talk.role]
+        del session.reporter.activity[talk.role]
     return reply.text or "(nothing)"
 
 
@@ -104,7 +106,7 @@ def _hidden(context: TaskContext[Task], reply: str) -> str:
         placeholders = context.placeholders(_paths_in(content := json_in(reply)))
         hidden = placeholders.hidden_json(content)
     except (ValueError, RecursionError):
-        return context.session.secrets.redact(reply)
+        return context.session.sources.secrets.redact(reply)
     return reply if hidden == content and placeholders.hide(reply) == reply else json.dumps(hidden)
 
 
@@ -136,13 +138,16 @@ def _served(context: TaskContext[Task], role: Role[Any], talk: Talk, asked: Look
     if not role.topic or talk.rounds == ROUNDS or not asked.needs:
         raise Refusal("answer", "No more can be looked up. Give the answer, in the form shown, with no `needs`.")
     talk.rounds += 1
-    served = look_up(context.session, asked.needs, talk.queried)
-    return explained(context.session.secrets.redact(render("roles/served", served=served, left=ROUNDS - talk.rounds)))
+    served = serve(context.session.sources, asked.needs)
+    talk.queried = list(dict.fromkeys([*talk.queried, *(lesson for each in served for lesson in each.lessons)]))
+    return explained(
+        context.session.sources.secrets.redact(render("roles/served", served=served, left=ROUNDS - talk.rounds))
+    )
 
 
 def _refuse(context: TaskContext[Task], talk: Talk, refusal: Refusal) -> None:
     talk.refusals += 1
-    context.session.say(f"The {talk.role}'s answer was refused: {one_line(refusal.reason, 200)}")
+    context.session.reporter.say(f"The {talk.role}'s answer was refused: {one_line(refusal.reason, 200)}")
     if talk.refusals >= context.session.settings.attempts:
         attempts = count(talk.refusals, "attempt")
         context.record(talk.role, "NO ANSWER", refusal.reason)

@@ -46,7 +46,7 @@ def _tally(session: "Session", started: float) -> tuple[int, int, str]:
 
 def _display(session: "Session", started: float) -> RenderableType:
     settled, total, words = _tally(session, started)
-    roles = sorted(session.activity.copy().items())[:_ROLES_SHOWN]
+    roles = sorted(session.reporter.activity.copy().items())[:_ROLES_SHOWN]
     return Group(
         ProgressBar(total or None, settled, width=min(60, err.width)),
         Text("\n" + words),

@@ -72,7 +72,7 @@ def pull_body(session: Session, fixes: Sequence[Fix], left: Counter[str], confir
         "Closing this unmerged dismisses its findings. Once you commit to its branch, SonarRemedy leaves it to you."
     )
     # A squash merge copies the body into a commit message, where a code span protects nothing.
-    return inert(session.secrets.redact("\n\n".join(parts)))
+    return inert(session.sources.secrets.redact("\n\n".join(parts)))
 
 
 def _rules(session: Session, entries: Sequence[Entry]) -> list[str]:
@@ -80,7 +80,9 @@ def _rules(session: Session, entries: Sequence[Entry]) -> list[str]:
     return [
         f"{code_span(rule)} ({number:,}): "
         + code_span(
-            session.rule(samples[rule]).guidance.replace("`", "") or samples[rule].explanation or samples[rule].message
+            session.sources.rule(samples[rule]).guidance.replace("`", "")
+            or samples[rule].explanation
+            or samples[rule].message
         )
         for rule, number in Counter(entry.finding.rule for entry in entries).most_common(_RULES_EXPLAINED)
     ]

@@ -26,13 +26,6 @@ def words(lines: Iterable[bytes]) -> set[bytes]:
     return set(_WORD.findall(b"".join(lines))) - _KEYWORDS
 
 
-def whole(pieces: Sequence[Piece]) -> Piece:
-    return Piece(
-        tuple(hunk for piece in pieces for hunk in piece.hunks),
-        tuple(sorted({index for piece in pieces for index in piece.findings})),
-    )
-
-
 def split_answer(
     document: Document, body: bytes, findings: Sequence[Finding], regions: Sequence[Snippet], keep_strays: bool = True
 ) -> list[Piece]:

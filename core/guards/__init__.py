@@ -1,9 +1,11 @@
 """Rules that refuse an edit, or call it risky."""
 
 from ..errors import Refusal
+from ..model.fix import Risk
 from .case import Case
 from .change import FileEdit
 from .policy import ANALYZER_EXEMPT, GUARDS, POLICIES, RISKS, RISKS_FOR_ANY_ORIGIN
+from .testing import is_test_file
 
 
 def check_guards(change: FileEdit) -> None:
@@ -12,14 +14,16 @@ def check_guards(change: FileEdit) -> None:
     case = Case(change, policy.explains)
     for name, guard in GUARDS.items():
         if name in policy.guards and name not in ANALYZER_EXEMPT.get(change.origin, ()) and (reason := guard(case)):
-            raise Refusal("guards", reason, guard=name)
+            raise Refusal("guards", reason, name)
 
 
-def risks_of(change: FileEdit) -> tuple[str, ...]:
+def risks_of(change: FileEdit) -> tuple[Risk, ...]:
     """Why a person should see the edit. Empty when it is not risky."""
     if change.before == change.after:
         return ()
     policy = POLICIES[change.job_kind]
     case = Case(change, policy.explains)
     names = policy.risks & RISKS_FOR_ANY_ORIGIN if change.origin == "analyzer" else policy.risks
-    return tuple(dict.fromkeys(reason for name, risk in RISKS.items() if name in names for reason in risk(case)))
+    names &= policy.risks_in_tests if is_test_file(change.path) else names
+    codes = {text: name for name, risk in RISKS.items() if name in names for text in risk(case)}
+    return tuple(Risk(code, text) for text, code in codes.items())

@@ -64,13 +64,21 @@ class Policy:
     risks: frozenset[str]
     explains: frozenset[Aspect] = frozenset()
     """What the job itself calls for, whatever its rules."""
+    is_task: bool = False
+    """The edit is for a report or an issue, not for findings, and may be in any file."""
+
+    @property
+    def risks_in_tests(self) -> frozenset[str]:
+        return frozenset({"assertions"}) if self.is_task else self.risks
 
 
 _FIX = Policy(frozenset(GUARDS) - {"only-tests"}, frozenset(RISKS))
 
 # A bug fix changes behaviour on purpose, and a comment on the faulty code may go with it.
 _BUGFIX = Policy(
-    _FIX.guards - {"comments", "bounds", "import"}, _FIX.risks - {"behaviour", "flow", "new-import", "exit"}
+    _FIX.guards - {"comments", "bounds", "import"},
+    _FIX.risks - {"behaviour", "flow", "new-import", "exit"},
+    is_task=True,
 )
 
 POLICIES: dict[JobKind, Policy] = {
@@ -79,5 +87,5 @@ POLICIES: dict[JobKind, Policy] = {
     "coverage": Policy(frozenset(GUARDS) - {"emptied", "import", "bounds", "twin"}, frozenset({"confidence", "exit"})),
     "bugfix": _BUGFIX,
     # An issue may ask for anything, so only what cheats or breaks is refused.
-    "execution": Policy(_BUGFIX.guards - {"reformat", "emptied", "twin"}, _BUGFIX.risks | {"exit"}),
+    "execution": Policy(_BUGFIX.guards - {"reformat", "emptied", "twin"}, _BUGFIX.risks | {"exit"}, is_task=True),
 }

@@ -1,5 +1,7 @@
 """One finding, whatever reported it."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -59,3 +61,10 @@ class Finding:
 def bare_rule(rule: str) -> str:
     """Sonar puts a repository before a rule's id, and the analyzer that it wraps does not."""
     return rule.rpartition(":")[2]
+
+
+def by_file(findings: Iterable[Finding]) -> defaultdict[str, list[Finding]]:
+    files: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        files[finding.path].append(finding)
+    return files

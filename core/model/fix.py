@@ -1,9 +1,9 @@
 """A ledger entry: the smallest edit that stands alone, with what is known about it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..text.document import Hunk
 
@@ -23,6 +23,13 @@ _TRUST: tuple[Origin, ...] = ("analyzer", "analyzer_unsafe", "agent", "model")
 
 def short_id(*parts: object) -> str:
     return sha256(repr(parts).encode()).hexdigest()[:10]
+
+
+class Risk(NamedTuple):
+    """Why a person should see a fix."""
+
+    code: str
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +73,15 @@ class Fix:
     """Why that analysis did not confirm it."""
     advice: float | None = None
     """An advisory score."""
+    risk_codes: dict[str, str] = field(default_factory=dict[str, str])
+    """By the risk's text."""
+
+    def add_risks(self, risks: Iterable[Risk]) -> None:
+        self.risk_codes = self.risk_codes | {text: code for code, text in risks}
+        self.risks = tuple(dict.fromkeys((*self.risks, *self.risk_codes)))
+
+    def risks_with(self, *codes: str) -> list[str]:
+        return [text for text in self.risks if self.risk_codes.get(text) in codes]
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -104,6 +120,7 @@ def joined(fixes: Sequence[Fix]) -> Fix:
         rules=_union(fix.rules for fix in fixes),
         origin=max(fixes, key=lambda fix: _TRUST.index(fix.origin)).origin,
         risks=_union(fix.risks for fix in fixes),
+        risk_codes={text: code for fix in fixes for text, code in fix.risk_codes.items()},
         reach=max(fixes, key=lambda fix: list(REACH_WORDS).index(fix.reach)).reach,
         notes=_union(fix.notes for fix in fixes),
         follow_up=_union(fix.follow_up for fix in fixes),

@@ -161,6 +161,11 @@ class Settings(
     """All groups in one flat record, as users write it and as a run stores it. A role takes only its own group."""
 
     @property
+    def imports_findings(self) -> bool:
+        """An analyzer then only re-checks."""
+        return bool(self.export or self.sonar_project)
+
+    @property
     def secret_variables(self) -> list[str]:
         return [*filter(None, [self.api_key_env, self.token_env, self.pat_env]), *self.pass_env]
 

@@ -52,9 +52,9 @@ def _verdict(change):
     try:
         check_guards(change)
     except Refusal as refusal:
-        return f"refused by {refusal.guard}: {refusal.reason}"
+        return f"refused by {refusal.code}: {refusal.reason}"
     risks = risks_of(change)
-    return f"risky: {'; '.join(risks)}" if risks else "clean"
+    return f"risky: {'; '.join(risk.text for risk in risks)}" if risks else "clean"
 
 
 def case(name, expected, path, finding, diff, **fields):

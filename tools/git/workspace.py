@@ -16,7 +16,7 @@ _CACHES = ("__pycache__/", ".pytest_cache/", ".ruff_cache/", ".mypy_cache/", "no
 _MARKER = ".git/sonarremedy-workspace"
 
 
-class Workspace:
+class AgentFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.git = Git(path)

@@ -89,7 +89,7 @@ def advance_bug(place: Place, store: Store, bug: Bug, observer: Observer) -> Non
     with session_of(place, store, observer) as session, closing(BugContext(session, bug)) as context:
         check_model_settings(session.settings)
         for text in checkout_notes(place, run) if not bug.steps else ():
-            session.note(text)
+            session.reporter.note(text)
         post_comments(context)
         tell_tracker(context)
         if bug.stopped or bug.phase == "done":

@@ -143,7 +143,7 @@ def _unlanded(place: Place, store: Store) -> int:
 
 def _delete_scratch(store: Store) -> str | None:
     """Says what is left for a person, since a server that is gone must not keep a run for ever."""
-    from ....agents.state.session import connect
+    from ....agents.state.sonar_project import connect
 
     if not (state := store.run.sonar) or not state.scratch:
         return None

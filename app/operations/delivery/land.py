@@ -110,10 +110,10 @@ def _bring_up_to_date(session: Session) -> None:
     dues = [each.due for each in session.store.answers(undue=True).values()]
     time.sleep(min(max(max(dues, default=0) - time.time(), 0), UNDO_SECONDS))
     if head != run.base:
-        move_onto(session, head)
+        move_onto(session.queue, head)
     proven = ledger.having("proven")
     unpublished = proven and (proven[-1].commit != run.published or not session.checkout.git.commit_of(run.published))
-    if ledger.staged or session.store.answers() or unpublished or provisional(session):
+    if ledger.staged or session.store.answers() or unpublished or provisional(session.workspace):
         advance(session, may_spend=False, unchanged=False)
         if run.obstacle:
             raise UserError(f"Nothing was landed. {run.message}")
@@ -130,11 +130,11 @@ def _land(session: Session, landing: Landing, fixes: list[Fix], mode: Mode, temp
         session.store.save_run()
         return landing.back
     groups = [fixes] if mode == "squash" else by_commit(fixes)
-    steps = [(group[-1].commit, message_for(session, group, template)) for group in groups]
+    steps = [(group[-1].commit, message_for(session.queue, group, template)) for group in groups]
     made = landing.commit(run.base, steps, session.worktree.path.parent)
     for group, commit in zip(groups, made, strict=True):
         for fix in group:
             fix.commit = commit
     run.landed = run.status in ("done", "impossible", "re_scan_required")
-    move_onto(session, made[-1])
+    move_onto(session.queue, made[-1])
     return landing.back

@@ -239,7 +239,7 @@ class _Publisher:
         return Counter(
             why_left(entry)
             for entry in self._survey.session.queue.entries.values()
-            if entry.counted and entry.id not in own and not self._survey.session.has_landed(entry)
+            if entry.counted and entry.id not in own and not self._survey.session.queue.has_landed(entry)
             if topic in (entry.finding.rule, entry.finding.path.rpartition("/")[0] or ".")
         )
 

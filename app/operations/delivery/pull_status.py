@@ -71,7 +71,7 @@ class PullSurvey:
         """The session is on a copy of the state, and is moved onto the remote's base."""
         self.session, self._site = session, site
         entries = [each for each in session.queue.entries.values() if each.counted and not each.finding.unplaced]
-        self.prints = {each.id: fingerprint(session, each) for each in session.queue.entries.values()}
+        self.prints = {each.id: fingerprint(session.queue, each) for each in session.queue.entries.values()}
         proven = session.ledger.having("proven")
         self._landed = session.ledger.having("landed")
         self.confirmed = {each for fix in proven if "sonar_confirmed" in fix.evidence for each in fix.findings}
@@ -79,7 +79,7 @@ class PullSurvey:
             self.prints[each.id] for each in entries if each.outcome in ("pending", "blocked", "failed", "skipped")
         }
         if site.branches[site.base] != session.run.base:
-            move_onto(session, site.branches[site.base])
+            move_onto(session.queue, site.branches[site.base])
         else:
             session.queue.replay()
         self.stale = [fix for fix in proven if fix.state == "dropped"]
@@ -96,7 +96,7 @@ class PullSurvey:
             if lot.mark and not lot.hands_off and (lot.mark.findings & lacking or lot.mark.findings - known):
                 lot.hands_off = _UNKNOWN_FIXES * self._adds_to(lot, files)
         self.new = list(
-            group_into_pulls(self.opened, bundles(session, fixes, by, self.prints), self.prints, most_lines)
+            group_into_pulls(self.opened, bundles(session.queue, fixes, by, self.prints), self.prints, most_lines)
         )
 
     def _prints_of(self, fixes: Collection[Fix]) -> set[str]:
@@ -117,7 +117,7 @@ class PullSurvey:
             return True
         with closing(Revision(git, lot.pushed_on)) as old, closing(Revision(git, tip)) as new:
             for path in git.differing(old.commit, tip):
-                if path not in self.session.revision.paths and path in old.paths:
+                if path not in self.session.sources.revision.paths and path in old.paths:
                     continue
                 before = Document.of(old.read(path) if path in old.paths else b"")
                 now = before.become(self.session.ledger.document(path, files.get(path, [])).content)

@@ -47,7 +47,7 @@ async def _ping_model(settings: Settings, project: Path, name: str) -> None:
 
 
 def sonar(settings: Settings) -> Iterator[Diagnostic]:
-    from ....agents.state.session import connect
+    from ....agents.state.sonar_project import connect
     from ....tools.sonar.target import Target
 
     if not (key := settings.sonar_project):

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from ....core.errors import UserError
 from ....core.tasks.execution import Chain
 from ....tools.git.command import Git
-from ....tools.git.workspace import Workspace
+from ....tools.git.workspace import AgentFolder
 from ....tools.runners.environment import Secrets
 from ..common.place import Place
 from .views import open_execution
@@ -57,7 +57,7 @@ def diff_between(git: Git, old: str, new: str, *paths: str) -> str:
 
 def current_snapshot(place: Place, chain: Chain, base: str) -> tuple[Git, str]:
     """A commit with its uncommitted work too, and the git that has it."""
-    workspace = Workspace(Path(chain.workspace))
+    workspace = AgentFolder(Path(chain.workspace))
     if chain.mode == "worktree" and workspace.owner:
         return workspace.git, workspace.snapshot(chain.tip)
     refused = chain.mode == "local" and chain.candidate and place.checkout.git.commit_of(chain.candidate)

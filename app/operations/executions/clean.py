@@ -11,7 +11,7 @@ from ....core.model.settings import Settings
 from ....core.tasks.execution import ENDED, Chain
 from ....tools.git.entries import hidden_edits
 from ....tools.git.publish import withdraw
-from ....tools.git.workspace import Workspace
+from ....tools.git.workspace import AgentFolder
 from ....tools.git.worktree import remove_folder
 from ....tools.store.folder import Busy
 from ....tools.store.store import Store
@@ -55,7 +55,7 @@ def storage_of(place: Place) -> Path | None:
 
 
 def reason_to_keep(place: Place, store: Store, chain: Chain) -> str:
-    workspace = Workspace(Path(chain.workspace))
+    workspace = AgentFolder(Path(chain.workspace))
     if chain.last.status not in ENDED:
         return "it has not ended"
     if chain.commits and unsynced(place, store, chain):
@@ -63,7 +63,7 @@ def reason_to_keep(place: Place, store: Store, chain: Chain) -> str:
     return _own_work(place, workspace, chain.tip) if chain.workspace and workspace.owner else ""
 
 
-def _own_work(place: Place, workspace: Workspace, known: str) -> str:
+def _own_work(place: Place, workspace: AgentFolder, known: str) -> str:
     """Beside the files, an agent or a person may have left a stash or a branch."""
     try:
         take_in_markdown(workspace.path / place.checkout.folder)
@@ -103,14 +103,14 @@ def clean_worktrees(place: Place, execute: bool) -> Worktrees:
     )
 
 
-def _orphans(place: Place, known: set[Path]) -> list[Workspace]:
+def _orphans(place: Place, known: set[Path]) -> list[AgentFolder]:
     """Ours, with no record. sudocode's own worktrees, in the same folder, are left to it."""
     homes = {
         user_cache_path("sonarremedy"),
         *filter(None, [storage_of(place)]),
         *(path.parent for path in known if path.name),
     }
-    found = (Workspace(path) for home in homes for path in sorted(home.glob("exec-*")) if path not in known)
+    found = (AgentFolder(path) for home in homes for path in sorted(home.glob("exec-*")) if path not in known)
     return [workspace for workspace in found if workspace.owner == place.state.path]
 
 

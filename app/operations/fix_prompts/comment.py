@@ -65,10 +65,10 @@ def _action(old: str | None, body: str, has_findings: bool) -> str:
 
 def _new(session: Session, database: Database, entries: list[Entry], analysis: Analysis) -> list[Entry] | None:
     """None for a first analysis. One more scan of the same commit must not empty its comment."""
-    target = source_target(session)
+    target = source_target(session.sonar)
     if (known := keys_before(database, str(target), session.run.base, analysis.date.timestamp())) is not None:
         return [entry for entry in entries if entry.finding.key and entry.finding.key not in known]
-    earlier = [each for each in session.sonar.analyses(target, _ANALYSES_READ) if each.date < analysis.date]
+    earlier = [each for each in session.sonar.client.analyses(target, _ANALYSES_READ) if each.date < analysis.date]
     earlier = [each for each in earlier if not each.revision or each.revision != analysis.revision]
     return new_since(session, entries, earlier[0]) if earlier else None
 
@@ -84,7 +84,7 @@ def _remember(
             database,
             (
                 Flagged(
-                    finding.key or short_id(fingerprint(session, entry), request),
+                    finding.key or short_id(fingerprint(session.queue, entry), request),
                     *(finding.rule, finding.path, flagged_lines(finding), session.run.base, reported, request),
                     on_main=on_main,
                 )
@@ -94,4 +94,4 @@ def _remember(
         )
         if analysis and not session.settings.sonar_pull_request:
             keys = {entry.finding.key for entry in session.queue.entries.values()}
-            remember_keys(database, str(source_target(session)), session.run.base, reported, keys)
+            remember_keys(database, str(source_target(session.sonar)), session.run.base, reported, keys)

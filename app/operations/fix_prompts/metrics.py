@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from ....agents.fix_prompts.first_reported import flagged_at, on_a_branch, on_a_pull_request
 from ....agents.fix_prompts.line_history import Follower, LineStatus, Outcome
 from ....agents.sonar.paths import target_of
-from ....agents.state.session import connect
+from ....agents.state.sonar_project import connect
 from ....core.errors import UsageError, UserError
 from ....core.model.finding import MAJOR_AND_ABOVE
 from ....core.model.ids import is_commit_id

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 from ....agents.fix_prompts.drafts import Drafter, PromptDraft, worth_telling
 from ....agents.fix_prompts.new_findings import on_changed_lines
 from ....agents.sonar.paths import target_of
-from ....agents.state.session import Session, connect
+from ....agents.state.session import Session
+from ....agents.state.sonar_project import connect
 from ....core.errors import UsageError, UserError
 from ....core.model.entry import Entry
 from ....core.model.finding import MAJOR_AND_ABOVE
@@ -103,7 +104,7 @@ def collect_findings(
 
 def most_severe(session: Session, entries: list[Entry], limit: int | None) -> list[Entry]:
     if limit and entries[limit:]:
-        session.note(f"--limit leaves out {count(len(entries) - limit, 'finding')}.")
+        session.reporter.note(f"--limit leaves out {count(len(entries) - limit, 'finding')}.")
     return sorted(entries, key=lambda entry: urgency(entry.finding))[:limit]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ....core.model.settings import Settings
 from ....core.tasks.execution import Chain, keeping_ref
 from ....tools.git.publish import withdraw
-from ....tools.git.workspace import Workspace
+from ....tools.git.workspace import AgentFolder
 from ....tools.git.worktree import remove_folder
 from ....tools.runners.run import end_orphans
 from ....tools.store.store import Store
@@ -28,7 +28,7 @@ def discard(place: Place, store: Store) -> None:
     remove_worktree(place, store)
     if run.kind == "execution":
         place.checkout.git.run("update-ref", "-d", keeping_ref(run.id))
-        if (workspace := store.task(Chain).workspace) and Workspace(Path(workspace)).owner:
+        if (workspace := store.task(Chain).workspace) and AgentFolder(Path(workspace)).owner:
             remove_folder(Path(workspace))
     withdraw(place.checkout, run.branch, run.published)
     remove_files(place.state.path, job_and_log_files(place, run.id))

@@ -9,7 +9,7 @@ from ....core.model.settings import Settings
 from ....core.tasks.bug import Bug
 from ....core.tasks.execution import ENDED, Chain, keeping_ref
 from ....tools.git.command import Git, GitError
-from ....tools.git.workspace import Workspace
+from ....tools.git.workspace import AgentFolder
 from ....tools.store.archive import ArchivedRun
 from ....tools.store.store import Store
 from ..common.place import Place
@@ -51,7 +51,7 @@ def _for_export(chain: Chain) -> Chain:
 def has_loose_work(store: Store) -> bool:
     """Whether an execution's worktree holds what no commit does."""
     folder = store.task(Chain).workspace if store.run.kind == "execution" else ""
-    return bool(folder and (workspace := Workspace(Path(folder))).owner and workspace.git.changes())
+    return bool(folder and (workspace := AgentFolder(Path(folder))).owner and workspace.git.changes())
 
 
 def unpack_commits(git: Git, carried: ArchivedRun) -> None:

@@ -15,7 +15,6 @@ from ....agents.recovery.scope import misses_of
 from ....agents.sonar.destination import check_destination
 from ....agents.sonar.quality_gate import gate_after
 from ....agents.state.session import Session
-from ....agents.state.worktree_setup import open_worktree
 from ....core.errors import Blocked, UserError
 from ....core.model.settings import Settings
 from ....tools.git.worktree import remove_folder
@@ -70,7 +69,7 @@ def plan(place: Place, request: Request, observer: Observer) -> Plan:
         resumed = bool(run.scanned_base)
         with reading(place, Store(database, run), settings, observer) as session:
             for text in checkout_notes(place, run):
-                session.note(text)
+                session.reporter.note(text)
             asyncio.run(read_in(session))
             return _plan_of(session, resumed)
 
@@ -101,12 +100,12 @@ def copy_of_state(place: Place) -> Database:
 async def read_in(session: Session) -> None:
     exported = await read_findings(session)
     if session.settings.scan:
-        session.note(await asyncio.to_thread(check_destination, session))
-    if session.analyzers and session.run.scanned_base != session.run.base:
-        await open_worktree(session)
+        session.reporter.note(await asyncio.to_thread(check_destination, session.sonar))
+    if session.workspace.analyzers and session.run.scanned_base != session.run.base:
+        await session.workspace.open()
     await take_in(session, exported)
     if (misses := misses_of(session)).mistaken:
-        session.say(misses.said)
+        session.reporter.say(misses.said)
 
 
 def _plan_of(session: Session, resumed: bool) -> Plan:
@@ -121,7 +120,7 @@ def _plan_of(session: Session, resumed: bool) -> Plan:
     gate = list(map(GateCondition.of, gate_after(session, [entry.id for entry in waiting])))
     for each in gate:
         if each.passes_after is False and each.passes_before is not False:
-            session.note(
+            session.reporter.note(
                 f"This clean-up may fail the gate: the lines that it changes count as new code, and {each.metric} "
                 f"would be about {each.after:g}, against a limit of {each.threshold:g}. Narrow it, or add tests first."
             )

@@ -78,13 +78,13 @@ def advance_or_forget(place: Place, store: Store, observer: Observer, unchanged:
             # Once it is merged, what Sonar still reports is fixed anew on top.
             merged = run.sonar and session.ledger.having("proven") and run.published
             if head != run.base and (move or (merged and place.checkout.contains(run.published))):
-                move_onto(session, head)
+                move_onto(session.queue, head)
                 unchanged = False
             if session.settings.retry_failed:
                 reopen_failures(session)
                 run.settings["retry_failed"] = False  # Carrying the run on must not pay a third time.
             for text in checkout_notes(place, store.run):
-                session.note(text)
+                session.reporter.note(text)
             advance(session, may_spend=True, unchanged=unchanged)
     except UserError:
         if not store.run.scanned_base:

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from ....agents.sonar.destination import check_destination, scan_target
 from ....agents.sonar.scanning import scan
 from ....agents.state.session import Session
-from ....agents.state.worktree_setup import open_worktree
 from ....core.errors import Blocked, UsageError, UserError
 from ....core.model.run import Run
 from ....core.model.settings import Settings
@@ -66,8 +65,10 @@ def _has_unlanded_fixes(place: Place, run: Run) -> bool:
 
 
 def _planned(session: Session, code: str, execute: bool) -> Analysed:
-    check_destination(session)
-    return Analysed(executed=execute, code=code, target=str(scan_target(session)), scan=list(session.settings.scan))
+    check_destination(session.sonar)
+    return Analysed(
+        executed=execute, code=code, target=str(scan_target(session.sonar)), scan=list(session.settings.scan)
+    )
 
 
 def _scan_head(place: Place, settings: Settings, observer: Observer, execute: bool) -> Analysed:
@@ -94,6 +95,6 @@ def _scan_head(place: Place, settings: Settings, observer: Observer, execute: bo
 
 
 async def _scan(session: Session) -> None:
-    await open_worktree(session)
-    session.say(f"Scanning {session.run.base[:8]} into {scan_target(session)}")
-    await scan(session, scan_target(session))
+    await session.workspace.open()
+    session.reporter.say(f"Scanning {session.run.base[:8]} into {scan_target(session.sonar)}")
+    await scan(session, scan_target(session.sonar))

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from ....agents.sonar.paths import target_of
-from ....agents.state.session import connect
+from ....agents.state.sonar_project import connect
 from ....core.errors import UsageError
 from ....core.model.finding import KINDS
 from ....core.model.fix import short_id

@@ -1,5 +1,6 @@
 """The steps that move jobs: `run`, `integrate`, `defer` and `reconcile`."""
 
+import asyncio
 import time
 from collections.abc import Sequence
 
@@ -46,7 +47,7 @@ def run_jobs(
             return only_planned(place, session.store, what, affected=jobs)
         if not session.run.baseline:
             carry_out_answers(session)  # The graph leaves them waiting for as long as no checks are bound.
-        receipts = record_proposals(session)
+        receipts = asyncio.run(record_proposals(session))
         offer_jobs(session, wanted)
         take_stock(session)
         return stepped(place, session.store, receipts=receipts)

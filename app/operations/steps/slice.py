@@ -70,7 +70,7 @@ def slice_findings(place: Place, request: Request, observer: Observer) -> StepRe
         try:
             with session_of(place, store, observer) as session:
                 for text in checkout_notes(place, store.run):
-                    session.note(text)
+                    session.reporter.note(text)
                 asyncio.run(read_in(session))
                 take_stock(session)
         except (Blocked, UserError) as error:

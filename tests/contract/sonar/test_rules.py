@@ -81,7 +81,10 @@ def test_the_cache_outlasts_a_client_but_not_damage_or_age(server, tmp_path):
         ("<pre>\nif a:\n\n    <b>b</b>()\n</pre>after", "```\nif a:\n\n    b()\n```\n\nafter"),
         ("<pre><code>```</code></pre>", "````\n```\n````"),
         ("<pre></pre><script>x()</script>", "```\n```"),
-        ("<table><tr><th>A</th><th>B</th></tr><tr><td>1</td><td>2</td></tr></table>", "| A | B |\n| --- | --- |\n| 1 | 2 |"),
+        (
+            "<table><tr><th>A</th><th>B</th></tr><tr><td>1</td><td>2</td></tr></table>",
+            "| A | B |\n| --- | --- |\n| 1 | 2 |",
+        ),
     ],
 )
 def test_html_becomes_plain_text(markup, expected):

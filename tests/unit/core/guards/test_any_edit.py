@@ -50,7 +50,7 @@ def test_every_edit_gets_a_verdict_in_lines(path):
     chance, body = random.Random(3), (PROGRAMS / FILES[path]).read_bytes()
     for _ in range(150):
         change = any_change(chance, path, body)
-        reasons = list(risks_of(change))
+        reasons = [risk.text for risk in risks_of(change)]
         try:
             check_guards(change)
         except Refusal as refusal:

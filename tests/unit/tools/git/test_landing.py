@@ -13,7 +13,7 @@ from sonarremedy.core.errors import Blocked, UserError
 from sonarremedy.tools.git.checkout import Checkout
 from sonarremedy.tools.git.landing import Landing
 from sonarremedy.tools.git.publish import publish
-from sonarremedy.tools.git.workspace import Workspace
+from sonarremedy.tools.git.workspace import AgentFolder
 from support.project import Project
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes and fork")
@@ -165,7 +165,7 @@ def test_an_execution_in_the_checkout_spares_work_that_git_does_not_see(scene, k
     WORK[kind](scene, path)
     before = scene.state()
     with pytest.raises(Blocked, match=path):
-        Workspace(scene.root).advance(scene.base, scene.steps[-1][0])
+        AgentFolder(scene.root).advance(scene.base, scene.steps[-1][0])
     assert scene.state() == before
 
 

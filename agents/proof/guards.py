@@ -1,0 +1,90 @@
+"""The first step of the proof, which runs none of the code. It is how a change set becomes a fix."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from ...core.editing.matching import located
+from ...core.errors import Refusal
+from ...core.guards import check_guards, risks_of
+from ...core.guards.change import FileEdit
+from ...core.guards.policy import POLICIES
+from ...core.model.changeset import ChangeSet
+from ...core.model.finding import Finding
+from ...core.model.fix import REACH_WORDS, Fix, Reach, Risk
+from ...core.text.document import Document, Hunk
+from ..state.sources import Sources
+from ..state.workspace import Workspace
+from .sandbox import NO_SANDBOX, reason_to_wait
+
+
+@dataclass(frozen=True)
+class Guards:
+    sources: Sources
+    workspace: Workspace
+
+    def screen(self, change: ChangeSet, before: Callable[[str], Document]) -> Fix:
+        """`before` gives each file that the change set starts from. Raises Refusal, or Conflict."""
+        fix, sources, is_task = change.as_fix(), self.sources, POLICIES[change.kind].is_task
+        old = {path: before(path) for path in fix.paths}
+        new = {path: old[path].apply(fix.hunks(path)) for path in old}
+        refusals, reaches = list[Refusal](), list[Reach]()
+        for path, document in old.items():
+            unexecuted = frozenset[int]() if is_task else self._unexecuted(path, document)
+            findings = _seen_from(path, change.findings)
+            shown = map(document.locate, change.shown.get(path, ()))
+            edit = FileEdit(
+                path,
+                document.body,
+                new[path].body,
+                tuple(located(finding, document) for finding in findings),
+                tuple(map(sources.rule, findings)),
+                change.origin,
+                change.kind,
+                shown=tuple(range(span.line, span.end_line + 1) for span in shown),
+                unexecuted=unexecuted,
+                confidence=change.proposal.confidence if change.proposal else None,
+                siblings=b"\n".join(each.body for other, each in new.items() if other != path and not is_task),
+            )
+            try:
+                check_guards(edit)
+            except Refusal as refusal:
+                reason = sources.hide(path, f"In {path}: " * is_task + refusal.reason)
+                refusals.append(Refusal("guards", reason, refusal.code))
+                continue
+            fix.add_risks(Risk(code, sources.hide(path, f"{path} " * is_task + text)) for code, text in risks_of(edit))
+            fix.diff += sources.diff(path, document, new[path])
+            reaches.append(self._reach(path, document, fix.hunks(path), unexecuted))
+        if refusals:
+            raise Refusal("guards", "\n".join(each.reason for each in refusals), refusals[0].code)
+        bodies = {path: (old[path].body, new[path].body) for path in old}
+        unseen = change.origin in ("model", "agent") and reason_to_wait(self.workspace, bodies)
+        fix.add_risks([Risk(NO_SANDBOX, unseen)] if unseen else [])
+        fix.reach = "executed" if change.kind == "coverage" else max(reaches, key=list(REACH_WORDS).index)
+        review = self.workspace.settings.review
+        fix.held = bool(unseen) or review == "all" or (review == "risky" and bool(fix.risks))
+        return fix
+
+    def _unexecuted(self, path: str, document: Document) -> frozenset[int]:
+        """Lines that a fix added are known to run only if those that it changed were."""
+        reach = self.sources.reach
+        ids = set(reach[path].unexecuted if path in reach else document.ids)
+        ids.update(*(fix.added_ids(path) for fix in self.sources.ledger.at_tip(path) if fix.reach != "executed"))
+        heirs = (document.number(line) for line in ids & document.heirs.keys())
+        return frozenset(document.numbers[line] for line in ids & document.numbers.keys()).union(heirs)
+
+    def _reach(self, path: str, before: Document, hunks: Sequence[Hunk], unexecuted: frozenset[int]) -> Reach:
+        known = self.sources.reach.get(path)
+        if not known or known.level != "statements":
+            return "file" if known and known.level == "file" else "unreached"
+        places = [place or range(place.start - 1, place.start + 1) for place in map(before.place, hunks)]
+        return "executed" if known.loaded and all(map(unexecuted.isdisjoint, places)) else "compiled"
+
+
+def _seen_from(path: str, findings: Sequence[Finding]) -> list[Finding]:
+    """The findings of a file, or else those of another as they lie in this one."""
+
+    def moved(finding: Finding) -> Finding:
+        spans = [span for other, span in finding.elsewhere if other == path]
+        return replace(finding, path=path, span=next(iter(spans), None), related=tuple(spans[1:]))
+
+    return [each for each in findings if each.path == path] or list(map(moved, findings))

@@ -1,0 +1,67 @@
+"""The steps that run the user's checks, and that hold the files to what was checked."""
+
+from ...core.editing.formatting import same_but_for_layout
+from ...core.proof.bisection import named_files
+from ...core.text.document import Document
+from .checks import CheckResult, compared, covered, run_check, time_limit
+from .formatting import absorb, rewritten
+from .trial import Failure, Trial
+
+_REFORMATS = 2
+
+
+async def checks_step(trial: Trial) -> Failure | None:
+    """A build may format as it runs. Its changes then join the fixes, which must be tried again."""
+    workspace, baseline = trial.workspace, trial.workspace.run.baseline
+    paths, trial.results = trial.lay_out(), []
+    trial.doing(f"checking {len(trial.fixes)} fixes" if trial.in_bulk else "running the checks")
+    workspace.run.check_runs += 1
+    for check in (each for each in trial.checks if covered(workspace, each, {*paths, *trial.covering})):
+        trial.results.append(await (_once if trial.in_bulk else _repeated)(trial, check))
+        if trial.results[-1].failure and trial.in_bulk:
+            break
+    formatted = {
+        path: body
+        for path, body in rewritten(workspace, trial.files).items()
+        if same_but_for_layout(trial.files[path], Document.of(body))
+    }
+    trial.altered = await workspace.tidy()
+    if baseline:
+        trial.altered = [path for path in trial.altered if path not in formatted or path not in baseline.churn]
+    else:  # Nothing is known of what the checks rewrite by themselves.
+        trial.altered = [path for path in trial.altered if path in paths or path in trial.covering]
+    if trial.in_bulk and trial.rounds["reformats"] < _REFORMATS and absorb(trial, formatted):
+        trial.rounds["reformats"] += 1
+    elif red := next((each for each in trial.results if each.failure), None):
+        usual = set(baseline.usual_lines if baseline else ())
+        suspects = named_files(paths, "\n".join((red.output, *red.broken)), usual)
+        return Failure("checks", f"{red.failure}.", red.output, frozenset(suspects), red)
+    return None
+
+
+async def _once(trial: Trial, check: str) -> CheckResult:
+    workspace, baseline = trial.workspace, trial.workspace.run.baseline
+    present = [path for path in {*trial.files, *trial.covering} if (workspace.worktree.path / path).exists()]
+    limit = time_limit(workspace, baseline.seconds) if baseline else None
+    result = await run_check(workspace, check, covered(workspace, check, present), limit)
+    return compared(workspace, result, trial.expected.get(check), check in trial.strict)
+
+
+async def _repeated(trial: Trial, check: str) -> CheckResult:
+    """With no batch to bisect, a second run tells a flaky failure."""
+    first = await _once(trial, check)
+    if not first.trouble or first.code is None:
+        return first
+    second = await _once(trial, check)
+    tests = [set(each.trouble.tests) for each in (first, second) if each.trouble]
+    if not second.trouble or (all(tests) and tests[0].isdisjoint(tests[1])):
+        trial.workspace.reporter.note(f"The check `{check}` failed in a way that did not repeat: it is flaky.")
+        return second.excused()
+    return second
+
+
+async def bytes_step(trial: Trial) -> Failure | None:
+    if not trial.altered:
+        return None
+    summary = f"Running the checks changed the tracked file {trial.altered[0]}."
+    return Failure("bytes", summary, suspects=frozenset(trial.files).intersection(trial.altered))
