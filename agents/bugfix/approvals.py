@@ -5,8 +5,7 @@ from ...core.model.run import Answer
 from ...core.tasks.bug import Destination, Phase, slug
 from ...core.tasks.task import Question, Stops
 from ...tools.git.command import GitError
-from ...tools.hosts.github import token_for
-from ...tools.hosts.locating import location_of, remote_of, remote_url
+from ...tools.hosts.locating import can_connect, remote_of, remote_url
 from .context import BugContext
 
 
@@ -66,7 +65,7 @@ def _destination(context: BugContext) -> Destination:
     if not remote:
         return Destination(branch)
     base = run.start_branch if run.start_branch in theirs else remote.default_branch()
-    return Destination(branch, remote.name, base, bool(location_of(checkout, settings) and token_for(settings)))
+    return Destination(branch, remote.name, base, can_connect(checkout, settings))
 
 
 def _diagnosis_facts(context: BugContext) -> list[tuple[str, str]]:
@@ -98,7 +97,7 @@ def _consequence(context: BugContext) -> str:
         return f"{said}Nothing is pushed."
     said += f"If it passes, the branch is pushed to {where.remote}"
     if not where.github:
-        return f"{said}, and a pull request's text is saved, since no GitHub with a token is known."
+        return f"{said}, and a pull request's text is saved, since no host with a token is known."
     filing = " Tests that already fail are filed as issues." * context.task.file_failures
     return f"{said}, and a pull request into {where.base} opens. You decide on the merge.{filing}"
 

@@ -1,8 +1,8 @@
-"""Tells the bug's issue, on GitHub or in the tracker, how the work goes."""
+"""Tells the bug's issue, on its host or in the tracker, how the work goes."""
 
 from ...core.errors import UserError
 from ...prompts import fenced, render
-from ...tools.hosts.github import LONGEST_BODY, Thread
+from ...tools.hosts.host import Thread
 from ...tools.tracker.access import editing, opened
 from ...tools.tracker.editing import uuid_for
 from ...tools.tracker.feedback import add_feedback
@@ -23,7 +23,7 @@ def post_comments(context: BugContext) -> None:
             # A killed process may have posted it.
             if not context.issues.own_comment(thread, marker):
                 body = render("bug-step", step=step, link=bug.pull_request_url if step.phase in _LINKED else "")
-                context.issues.write_comment(thread, None, f"{marker}\n{body}"[:LONGEST_BODY])
+                context.issues.write_comment(thread, None, f"{marker}\n{body}"[: context.issues.longest_body])
         except UserError as error:
             session.reporter.say(f"The issue was not told yet. {error}")
             return

@@ -1,14 +1,13 @@
-"""One bug in one process, with its places on GitHub."""
+"""One bug in one process, with its code hosts."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
 
-from ...core.errors import UserError
 from ...core.model.lesson import LONGEST_LESSON, Lesson
 from ...core.tasks.bug import Bug
-from ...tools.hosts.github import GitHub, Location, connect
-from ...tools.hosts.locating import issue_at, location_of
+from ...tools.hosts.host import CodeHost
+from ...tools.hosts.locating import host_of_issue, require_host
 from ..tasks.context import TaskContext
 
 
@@ -18,21 +17,16 @@ class BugContext(TaskContext[Bug]):
         return ExitStack()
 
     @cached_property
-    def issues(self) -> GitHub:
+    def issues(self) -> CodeHost:
         """The repository that holds the bug's issue."""
-        return self._connect(issue_at(self.task.issue_url, self.session.settings)[0])
+        host, _ = host_of_issue(self.task.issue_url, self.session.settings, self.session.reporter.say)
+        return self._connections.enter_context(closing(host))
 
     @cached_property
-    def github(self) -> GitHub:
+    def host(self) -> CodeHost:
         """The repository that gets the pull request."""
-        if not (location := location_of(self.session.checkout, self.session.settings)):
-            raise UserError("The remote is no longer known to be on GitHub. Give --github-repo OWNER/NAME.")
-        return self._connect(location)
-
-    def _connect(self, location: Location) -> GitHub:
-        github = connect(location, self.session.settings, self.session.reporter.say)
-        self._connections.callback(github.close)
-        return github
+        host = require_host(self.session.checkout, self.session.settings, self.session.reporter.say)
+        return self._connections.enter_context(closing(host))
 
     def close(self) -> None:
         self._connections.close()

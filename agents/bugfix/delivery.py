@@ -1,8 +1,9 @@
 """Commits a fix that has passed, opens its pull request, and merges that on a person's word."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from ...core.errors import Blocked, HttpError
+from ...core.errors import Blocked, UserError
 from ...core.model.commit_messages import RUN_TRAILER, filled
 from ...core.tasks.bug import Destination, Phase
 from ...core.tasks.task import Question, Stops
@@ -11,8 +12,7 @@ from ...core.text.wording import one_line
 from ...prompts import render
 from ...tools.git.landing import Landing
 from ...tools.git.user_commits import commit_in_clone
-from ...tools.hosts.github import LONGEST_BODY
-from ...tools.hosts.host import PullRequest
+from ...tools.hosts.host import MergeRefused, PullRequest
 from ...tools.hosts.locating import remote_of
 from ...tools.hosts.plain import PlainHost
 from ...tools.store.folder import PULL_REQUESTS
@@ -85,16 +85,17 @@ def _push(context: BugContext, where: Destination) -> None:
 def _open_request(context: BugContext, where: Destination) -> None:
     bug, session = context.task, context.session
     facts = [(label, inert(text)) for label, text in fix_facts(context)]
-    body = render("bug-request", facts=facts, red=inert(bug.red), issue=bug.issue_url)[:LONGEST_BODY]
+    body = render("bug-request", facts=facts, red=inert(bug.red), issue=bug.issue_url)
     plain = PlainHost(session.checkout.git, {}, "", session.state.path / PULL_REQUESTS)
-    request = PullRequest(where.branch, bug.subject, body, number=bug.pull_request)
-    saved = (context.github if where.github else plain).save(request, where.base)
+    host = context.host if where.github else plain
+    request = PullRequest(where.branch, bug.subject, body[: host.longest_body], number=bug.pull_request)
+    saved = host.save(request, where.base)
     bug.pull_request, bug.pull_request_url = saved.number, saved.url
 
 
 async def merge(context: BugContext) -> Phase:
     bug, session = context.task, context.session
-    request = context.github.request(bug.pull_request)
+    request = context.host.request(bug.pull_request)
     if request.state == "closed":
         context.record("merge", "CLOSED", "The pull request was closed without a merge.")
         raise Stops(f"{bug.pull_request_url} was closed without a merge.")
@@ -106,7 +107,7 @@ async def merge(context: BugContext) -> Phase:
             _rebase_merge(context)
         else:
             if answer.verdict == "dismiss":
-                context.github.save(replace(request, state="closed"), "")
+                context.host.save(replace(request, state="closed"), "")
             heed(context, "merge", answer)
             return "developer"
     if bug.issue:
@@ -120,11 +121,14 @@ async def merge(context: BugContext) -> Phase:
 def _rebase_merge(context: BugContext) -> None:
     bug = context.task
     try:
-        context.github.rebase_merge(bug.pull_request, bug.tip)
-    except HttpError as error:
-        if error.status not in (405, 409):
-            raise
+        context.host.rebase_merge(bug.pull_request, bug.tip)
+    except MergeRefused as error:
         # The approval is spent, or the merge would happen unasked at some later time.
         context.record("merge", "REFUSED", str(error))
         context.move_on("merge")
-        raise Blocked(f"It was not merged. {error} Fix that and run this again, or merge it on GitHub.") from None
+        said = f"It was not merged. {error}"
+        with suppress(UserError):  # The token may not read checks.
+            said += {"failed": " A check has failed.", "pending": " Its checks are still running."}.get(
+                context.host.check_status(bug.tip), ""
+            )
+        raise Blocked(f"{said} Fix that and run this again, or merge it yourself.") from None

@@ -77,12 +77,12 @@ async def _triage(context: BugContext) -> None:
 async def _file_and_mark(context: BugContext, tests: list[str]) -> None:
     bug, session = context.task, context.session
     if not (bug.destination and bug.destination.github):
-        session.reporter.note("The tests that already fail were not filed, since no GitHub with a token is known.")
+        session.reporter.note("The tests that already fail were not filed, since no host with a token is known.")
         return
     for test in (test for test in tests if test not in bug.filed):
         marker, title = f"<!-- sonarremedy:failing:{short_id(test)} -->", one_line(f"Failing test: {test}", 200)
         body = f"{code_span(test)} fails at {session.run.base}, with no change made."
-        bug.filed[test] = context.github.file_issue(marker, inert(title), inert(body)).html_url
+        bug.filed[test] = context.host.file_issue(marker, inert(title), inert(body)).url
         context.save()
     marks: dict[str, bytes] = {}
 

@@ -66,7 +66,7 @@ def show_pulls(result: "Pulls") -> None:
     elif not result.executed:
         line(f"Nothing was changed. Add --execute to prove them on {result.remote}/{result.base}, and push.")
     elif not result.on_github:
-        line(f"{result.remote} is not known to be GitHub, so open the pull requests yourself, or give --github-url.")
+        line(f"{result.remote} is on no known host, so open the pull requests yourself, or give --github-url.")
 
 
 def show_metrics(result: "Metrics") -> None:

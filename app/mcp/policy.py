@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...core.errors import UsageError
-from ...core.tasks.bug import ISSUE_URL
 from ...tools.config.sources import SETTING_KEYS
 from .calls import Json
 from .catalog import CatalogEntry, commands
@@ -50,7 +49,7 @@ class ToolPolicy:
     def asks(self, arguments: Json) -> bool:
         if self.effect == "asks" and ("execute" in arguments or not self.previews):
             return True
-        comments = "execute" in arguments and ISSUE_URL.fullmatch(arguments.get("report", "").strip())
+        comments = "execute" in arguments and arguments.get("report", "").lstrip().startswith(("http://", "https://"))
         return bool(comments or self.unlisted(arguments))
 
     def unlisted(self, arguments: Json) -> list[str]:

@@ -7,7 +7,6 @@ from urllib.parse import quote
 
 from ...core.text.wording import count, one_line
 from ...prompts import code_span, fenced
-from ...tools.hosts.github import LONGEST_BODY
 
 if TYPE_CHECKING:
     from ..results.prompts import FilePrompt
@@ -31,7 +30,7 @@ def listed_without_prompt(file: "FilePrompt") -> list[str]:
     )
 
 
-def comment_body(project: str, files: Sequence["FilePrompt"], which: str) -> tuple[str, int]:
+def comment_body(project: str, files: Sequence["FilePrompt"], which: str, longest: int) -> tuple[str, int]:
     """With the number of files that had to be left out. `which` says what the findings are."""
     if not files:
         return f"{marker(project)}\nSonarRemedy has nothing to list {which}.", 0
@@ -40,7 +39,7 @@ def comment_body(project: str, files: Sequence["FilePrompt"], which: str) -> tup
         f"{marker(project)}\n### Fix prompts\n\n{total} in {count(len(files), 'file')} {which}. "
         f"Paste a prompt into your coding assistant. {OWNERSHIP}"
     ]
-    room, omitted = LONGEST_BODY - _ROOM_FOR_THE_END - _size(parts[0]), list["FilePrompt"]()
+    room, omitted = longest - _ROOM_FOR_THE_END - _size(parts[0]), list["FilePrompt"]()
     for file in files:
         if (size := _size(section := _section(file)) + 2) > room:
             omitted.append(file)

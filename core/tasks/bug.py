@@ -10,9 +10,6 @@ from .replies import DesignReview, Diagnosis
 from .task import Task
 
 LONGEST_REPORT = 65_536
-ISSUE_URL = re.compile(
-    r"(?P<repository>https?://[\w.:-]+/[\w.-]+/[\w.-]+)/issues/(?P<number>[1-9]\d{0,9})/?(?:[?#]\S*)?", re.ASCII
-)
 _LONGEST_SLUG = 40
 
 Phase = Literal[
@@ -39,6 +36,7 @@ class Destination:
     remote: str = ""
     base: str = ""
     github: bool = False
+    """The remote has a host with an API, whichever that is. The name is stored."""
 
 
 @dataclass

@@ -4,8 +4,9 @@ import pytest
 
 from sonarremedy.core.errors import UserError
 from sonarremedy.core.model.settings import Settings
-from sonarremedy.tools.hosts.github import GitHub, Location, Thread, locate
-from sonarremedy.tools.hosts.rest import Rest
+from sonarremedy.tools.hosts.github import GitHub
+from sonarremedy.tools.hosts.github_rest import Rest
+from sonarremedy.tools.hosts.host import Location, Thread
 from support import github as stand_in
 
 ENTERPRISE = "https://git.example.com/api/v3"
@@ -24,7 +25,7 @@ ENTERPRISE = "https://git.example.com/api/v3"
     ],
 )
 def test_the_token_goes_only_to_github_or_a_named_host(remote, settings, expected):
-    assert locate(Settings(**settings), remote) == expected
+    assert GitHub.locate(Settings(**settings), remote) == expected
 
 
 @pytest.mark.parametrize(
@@ -56,3 +57,22 @@ def test_a_post_is_repeated_only_after_a_rate_limit(status, message, headers, pa
                 client.write_comment(Thread(commit="abc"), None, "Hello")
         client.close()
     assert (slept, len(server.comments)) == (pauses or [], bool(pauses))
+
+
+@pytest.mark.parametrize(
+    ("conclusions", "states", "expected"),
+    [
+        (["success", "skipped"], ["success"], "passed"),
+        (["success", None], [], "pending"),
+        (["success"], ["pending"], "pending"),
+        ([None, "timed_out"], [], "failed"),
+        (["success"], ["error"], "failed"),
+    ],
+)
+def test_the_worst_check_run_or_status_counts(conclusions, states, expected):
+    with stand_in.GitHub() as server:
+        server.checks["abc/check-runs"] = {"check_runs": [{"conclusion": each} for each in conclusions]}
+        server.checks["abc/status"] = {"statuses": [{"state": each} for each in states]}
+        client = GitHub(Rest(server.url, stand_in.TOKEN, print), stand_in.REPOSITORY)
+        assert client.check_status("abc") == expected
+        client.close()

@@ -27,7 +27,7 @@ class GitHub(ThreadingHTTPServer):
         self.environment = {"GITHUB_API_URL": self.url, "GITHUB_REPOSITORY": REPOSITORY, "GITHUB_TOKEN": TOKEN}
         self.user = {"login": "fixer", "type": "User"}
         self.comments, self.pulls, self.requests, self.creations = [], [], [], []
-        self.issues = {}
+        self.issues, self.checks = {}, {}
         self.creations_a_window, self.window = 80, 60
         self.before = self.after = lambda method, path: None
         """Either may raise Problem. After `after`, the request has taken effect."""
@@ -98,8 +98,14 @@ class GitHub(ThreadingHTTPServer):
                 raise Problem(404, "Not Found")
             comment["body"] = sent["body"]
             return comment
+        if found := re.fullmatch(r"commits/(\w+/(check-runs|status))", route):
+            return self.checks.get(found[1], {})
         if route == "issues":
-            return list(self.issues.values()) if method == "GET" else self.issue(**sent)
+            return (
+                [each for each in self.issues.values() if each["state"] == "open"]
+                if method == "GET"
+                else self.issue(**sent)
+            )
         if (found := re.fullmatch(r"issues/(\d+)", route)) and int(found[1]) in self.issues:
             self.issues[int(found[1])].update(sent)
             return self.issues[int(found[1])]

@@ -1,1 +1,1 @@
-"""Where a repository is hosted: GitHub, or any other remote."""
+"""Where a repository is hosted: a service with an API, or any other remote."""

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
+from typing import Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel
@@ -13,11 +14,12 @@ from pydantic import BaseModel
 from ...core.errors import HttpError, UsageError
 from ...core.model.project import repository_of
 from ...core.model.settings import Settings
-from .host import PullRequest
-from .rest import Rest
+from .github_rest import Rest
+from .host import ApiHost, CheckStatus, Comment, Issue, Location, MergeRefused, PullRequest, Thread
 
-LONGEST_BODY = 65_536
-TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN")
+_ISSUE_URL = re.compile(
+    r"(?P<repository>https?://[\w.:-]+/[\w.-]+/[\w.-]+)/issues/(?P<number>[1-9]\d{0,9})/?(?:[?#]\S*)?", re.ASCII
+)
 _NAME = re.compile(r"[\w-]+/(?!\.+$)[\w.-]+", re.ASCII)
 _API = re.compile(r"https?://[\w.-]+(?::\d{1,5})?(?:/[\w./-]*)?", re.ASCII)
 
@@ -27,20 +29,36 @@ class _User(BaseModel):
     type: str = "User"
 
 
-class Comment(BaseModel):
+class _Comment(BaseModel):
     id: int
     body: str | None = None
     user: _User | None = None
     html_url: str = ""
 
+    def plain(self) -> Comment:
+        return Comment(self.id, self.body or "", self.html_url)
 
-class Issue(BaseModel):
+
+class _Issue(BaseModel):
     number: int
     title: str = ""
     body: str | None = None
     html_url: str = ""
     user: _User | None = None
     pull_request: object = None
+
+    def plain(self) -> Issue:
+        return Issue(self.number, self.title, self.body or "", self.html_url, bool(self.pull_request))
+
+
+class _Check(BaseModel):
+    state: str = ""
+    conclusion: str | None = None
+
+
+class _Checks(BaseModel):
+    check_runs: list[_Check] = []
+    statuses: list[_Check] = []
 
 
 class _Merge(BaseModel):
@@ -73,55 +91,44 @@ class _Pull(BaseModel):
         return PullRequest(self.head.ref, self.title, self.body or "", state, *facts)
 
 
-@dataclass(frozen=True)
-class Thread:
-    """A pull request or an issue, or else a commit."""
+class GitHub(ApiHost):
+    name = "GitHub"
+    token_variables = ("GITHUB_TOKEN", "GH_TOKEN")
+    how_to_name = "Give --github-repo OWNER/NAME, and for GitHub Enterprise --github-url https://HOST/api/v3."
+    issue_example = "https://github.com/OWNER/NAME/issues/N, with --github-url for GitHub Enterprise"
 
-    number: int = 0
-    commit: str = ""
-    issue: bool = False
+    @staticmethod
+    def locate(settings: Settings, remote_url: str) -> Location | None:
+        host, _, name = repository_of(remote_url).partition("/")
+        named = settings.github_url or os.environ.get("GITHUB_API_URL", "")
+        own = f"https://api.{host}" if re.fullmatch(r"github\.com|[\w-]+\.ghe\.com", host) else ""
+        api = (named or own or ("https://api.github.com" if settings.github_repo else "")).rstrip("/")
+        if not api:
+            return None
+        if not _API.fullmatch(api):
+            raise UsageError("--github-url takes the API's address with no user or query, as in https://HOST/api/v3.")
+        same = host and (own or settings.github_url or urlsplit(api).hostname == host) and _NAME.fullmatch(name)
+        repository = settings.github_repo or (name if same else os.environ.get("GITHUB_REPOSITORY", ""))
+        if not repository and not settings.github_url:
+            return None
+        if not _NAME.fullmatch(repository):
+            raise UsageError("The repository's name on GitHub is not known. Give --github-repo OWNER/NAME.")
+        return Location(api, repository)
 
-    def __str__(self) -> str:
-        return f"pull request {self.number}" if self.number else f"commit {self.commit[:8]}"
+    @classmethod
+    def locate_issue(cls, settings: Settings, url: str) -> tuple[Location, int] | None:
+        if not (found := _ISSUE_URL.fullmatch(url)):
+            return None
+        named = "/".join(found["repository"].split("/")[-2:])
+        location = cls.locate(settings.model_copy(update={"github_repo": None}), found["repository"])
+        if not location or location.repository.lower() != named.lower():
+            return None
+        return Location(location.api, named), int(found["number"])
 
+    @classmethod
+    def connect(cls, location: Location, token: str, say: Callable[[str], None]) -> Self:
+        return cls(Rest(location.api, token, say), location.repository)
 
-@dataclass(frozen=True)
-class Location:
-    api: str
-    repository: str
-
-
-def locate(settings: Settings, remote_url: str) -> Location | None:
-    """None for any other host. The token goes only to GitHub's own hosts, or to one that the user has named."""
-    host, _, name = repository_of(remote_url).partition("/")
-    named = settings.github_url or os.environ.get("GITHUB_API_URL", "")
-    own = f"https://api.{host}" if re.fullmatch(r"github\.com|[\w-]+\.ghe\.com", host) else ""
-    api = (named or own or ("https://api.github.com" if settings.github_repo else "")).rstrip("/")
-    if not api:
-        return None
-    if not _API.fullmatch(api):
-        raise UsageError("--github-url takes the API's address with no user or query, as in https://HOST/api/v3.")
-    same = host and (own or settings.github_url or urlsplit(api).hostname == host) and _NAME.fullmatch(name)
-    repository = settings.github_repo or (name if same else os.environ.get("GITHUB_REPOSITORY", ""))
-    if not repository and not settings.github_url:
-        return None
-    if not _NAME.fullmatch(repository):
-        raise UsageError("The repository's name on GitHub is not known. Give --github-repo OWNER/NAME.")
-    return Location(api, repository)
-
-
-def token_for(settings: Settings) -> str:
-    names = (settings.pat_env,) if settings.pat_env else TOKEN_VARIABLES
-    return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
-
-
-def connect(location: Location, settings: Settings, say: Callable[[str], None]) -> "GitHub":
-    if not (token := token_for(settings)):
-        raise UsageError(f"No token for GitHub is set. Export it in {settings.pat_env or TOKEN_VARIABLES[0]}.")
-    return GitHub(Rest(location.api, token, say), location.repository)
-
-
-class GitHub:
     def __init__(self, rest: Rest, repository: str) -> None:
         self._rest = rest
         self._repository = repository
@@ -134,12 +141,12 @@ class GitHub:
         return self._rest.call(_Pull, "GET", f"{self._root}/pulls/{number}").plain()
 
     def open_requests(self, base: str) -> list[PullRequest]:
-        return self._ours(list(chain(*self._rest.pages(_Pull, f"{self._root}/pulls", state="open", base=base))))
+        return self._ours(list(chain(*self._rest.pages(list[_Pull], f"{self._root}/pulls", state="open", base=base))))
 
     def ended_requests(self, base: str, branch: str = "") -> list[PullRequest]:
         head = {"head": f"{self._repository.partition('/')[0]}:{branch}"} if branch else {}
         latest = {"sort": "updated", "direction": "desc"}
-        pages = self._rest.pages(_Pull, f"{self._root}/pulls", state="closed", base=base, **head, **latest)
+        pages = self._rest.pages(list[_Pull], f"{self._root}/pulls", state="closed", base=base, **head, **latest)
         return self._ours(list(chain(*pages)) if branch else next(pages))
 
     def _ours(self, pulls: list[_Pull]) -> list[PullRequest]:
@@ -160,30 +167,44 @@ class GitHub:
                 return self.save(replace(request, number=made.number), base)
             raise
 
-    def rebase_merge(self, number: int, head: str) -> str:
-        """Only if its branch is still at `head`. Gives the base's new commit."""
-        return self._rest.call(_Merge, "PUT", f"{self._root}/pulls/{number}/merge", merge_method="rebase", sha=head).sha
+    def rebase_merge(self, number: int, head: str) -> None:
+        try:
+            self._rest.call(_Merge, "PUT", f"{self._root}/pulls/{number}/merge", merge_method="rebase", sha=head)
+        except HttpError as error:
+            if error.status not in (405, 409):
+                raise
+            raise MergeRefused(str(error)) from None
+
+    def check_status(self, commit: str) -> CheckStatus:
+        """Actions and apps report check runs, and older services report statuses."""
+        results = {
+            check.state or check.conclusion or "pending"
+            for route in ("check-runs", "status")
+            for page in self._rest.pages(_Checks, f"{self._root}/commits/{commit}/{route}")
+            for check in page.check_runs + page.statuses
+        }
+        if results - {"success", "neutral", "skipped", "pending"}:
+            return "failed"
+        return "pending" if "pending" in results else "passed" if results else "none"
 
     def issue(self, number: int) -> Issue:
-        return self._rest.call(Issue, "GET", f"{self._root}/issues/{number}")
+        return self._rest.call(_Issue, "GET", f"{self._root}/issues/{number}").plain()
 
     def close_issue(self, number: int) -> None:
-        self._rest.call(Issue, "PATCH", f"{self._root}/issues/{number}", state="closed", state_reason="completed")
+        self._rest.call(_Issue, "PATCH", f"{self._root}/issues/{number}", state="closed", state_reason="completed")
 
     def file_issue(self, marker: str, title: str, body: str) -> Issue:
-        """Unless one that we filed with this marker is open."""
-        for issue in chain.from_iterable(self._rest.pages(Issue, f"{self._root}/issues", state="open")):
+        for issue in chain.from_iterable(self._rest.pages(list[_Issue], f"{self._root}/issues", state="open")):
             if (issue.body or "").startswith(marker) and issue.user and self._is_us(issue.user):
-                return issue
-        return self._rest.call(Issue, "POST", f"{self._root}/issues", title=title, body=f"{marker}\n{body}")
+                return issue.plain()
+        return self._rest.call(_Issue, "POST", f"{self._root}/issues", title=title, body=f"{marker}\n{body}").plain()
 
     def own_comment(self, thread: Thread, marker: str) -> Comment | None:
-        """Anyone can copy a marker, so the author must match too."""
         if thread.number and not thread.issue:
             self.request(thread.number)  # The comments' route would take an issue of that number as well.
-        for comment in chain.from_iterable(self._rest.pages(Comment, self._comments(thread))):
+        for comment in chain.from_iterable(self._rest.pages(list[_Comment], self._comments(thread))):
             if (comment.body or "").startswith(marker) and comment.user and self._is_us(comment.user):
-                return comment
+                return comment.plain()
         return None
 
     def _is_us(self, user: _User) -> bool:
@@ -192,8 +213,8 @@ class GitHub:
     def write_comment(self, thread: Thread, old: Comment | None, body: str) -> Comment:
         if old:
             path = f"{self._root}/{'issues/' if thread.number else ''}comments/{old.id}"
-            return self._rest.call(Comment, "PATCH", path, body=body)
-        return self._rest.call(Comment, "POST", self._comments(thread), body=body)
+            return self._rest.call(_Comment, "PATCH", path, body=body).plain()
+        return self._rest.call(_Comment, "POST", self._comments(thread), body=body).plain()
 
     def _comments(self, thread: Thread) -> str:
         return f"{self._root}/{f'issues/{thread.number}' if thread.number else f'commits/{thread.commit}'}/comments"

@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NoReturn
 
+from ...core.errors import UserError
 from ..files.private import make_folder, restrict
 from ..files.text_file import replace_text
 from ..files.written import remember
 from ..git.command import Git
-from .host import PullRequest
+from .host import CheckStatus, CodeHost, PullRequest
 
 
-class PlainHost:
+class PlainHost(CodeHost):
     def __init__(self, git: Git, branches: Mapping[str, str], prefix: str, folder: Path) -> None:
         """The commits of the base, and of the branches below `prefix`, must have been fetched."""
         self._git = git
@@ -39,6 +41,17 @@ class PlainHost:
         else:
             file.unlink(missing_ok=True)
         return replace(request, url=str(file))
+
+    def check_status(self, commit: str) -> CheckStatus:
+        return "none"
+
+    def close(self) -> None:
+        pass
+
+    def _needs_api(self, *_: object, **__: object) -> NoReturn:
+        raise UserError("Merges, issues and comments need a host with an API, and the remote is plain git.")
+
+    request = rebase_merge = issue = close_issue = file_issue = own_comment = write_comment = _needs_api
 
     def _file(self, branch: str) -> Path:
         return self._folder / f"{branch.removeprefix('sonarremedy/pr/').replace('/', '--')}.md"

@@ -16,8 +16,7 @@ from ....core.model.settings import Settings
 from ....core.tasks.bug import LONGEST_REPORT, Bug, Destination
 from ....core.text.wording import one_line
 from ....core.tracker.rows import ID
-from ....tools.hosts.github import connect
-from ....tools.hosts.locating import issue_at
+from ....tools.hosts.locating import host_of_issue
 from ....tools.llm.client import check_model_settings
 from ....tools.runners.environment import Secrets
 from ....tools.runners.run import end_orphans
@@ -167,12 +166,12 @@ def _read_report(place: Place, reported: BugReport, settings: Settings, observer
         parts += [f"Spec {spec['id']}: {spec['title']}\n{spec['content']}" for spec in known["specs"]]
         text = "\n\n".join(str(part) for part in parts if part)[:LONGEST_REPORT]
     if address := _address(text):
-        location, number = issue_at(address, settings)
-        with closing(connect(location, settings, observer.say)) as github:
-            issue = github.issue(number)
-        if issue.pull_request:
+        host, number = host_of_issue(address, settings, observer.say)
+        with closing(host):
+            issue = host.issue(number)
+        if issue.is_request:
             raise UsageError(f"{address} is a pull request. Give the issue that reports the bug.")
-        text = f"{issue.title}\n\n{issue.body or ''}".strip()
+        text = f"{issue.title}\n\n{issue.body}".strip()
     text = Secrets(settings.secret_variables).redact(text.encode(errors="replace").decode()).replace("\r\n", "\n")
     lines = text.splitlines() or [address]
     # A pasted Python traceback has its error last.

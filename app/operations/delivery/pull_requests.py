@@ -22,9 +22,8 @@ from ....core.model.run import EXIT_CODES, Answer
 from ....core.model.settings import Settings
 from ....core.text.wording import count
 from ....tools.git.remote import Remote
-from ....tools.hosts.github import connect
-from ....tools.hosts.host import Host, PullRequest
-from ....tools.hosts.locating import location_of, remote_of
+from ....tools.hosts.host import PullRequest
+from ....tools.hosts.locating import find_host, remote_of
 from ....tools.hosts.plain import PlainHost
 from ....tools.runners.run import end_orphans
 from ....tools.store.database import Database
@@ -61,7 +60,7 @@ class Pull(BaseModel):
     files: int
     lines: int
     url: str | None = None
-    """On a remote other than GitHub, the file that holds its body."""
+    """On a plain remote, the file that holds its body."""
     reason: str | None = None
 
 
@@ -71,6 +70,7 @@ class Pulls(BaseModel):
     remote: str
     base: str
     on_github: bool
+    """The remote has a host with an API, whichever that is."""
     pull_requests: list[Pull]
     dismissed: int
     """Findings whose pull request was closed unmerged."""
@@ -124,8 +124,9 @@ def _site(
     stack: ExitStack,
     observer: Observer,
 ) -> RemoteState:
-    git, location = place.checkout.git, location_of(place.checkout, settings)
-    github = stack.enter_context(closing(connect(location, settings, observer.say))) if location else None
+    git, hosted = place.checkout.git, find_host(place.checkout, settings, observer.say)
+    if hosted:
+        stack.callback(hosted.close)
     branches, started = remote.branches(), store.run.start_branch
     base = terms.base or (started if started in branches else remote.default_branch())
     if not base or base not in branches:
@@ -134,7 +135,7 @@ def _site(
     ours = {name: tip for name, tip in branches.items() if name.startswith(prefix) and "/" not in name[len(prefix) :]}
     remote.fetch(branches[base], *ours.values())
     known = ours | {base: branches[base]}
-    host: Host = github or PlainHost(git, known, prefix, place.state.path / PULL_REQUESTS)
+    host = hosted or PlainHost(git, known, prefix, place.state.path / PULL_REQUESTS)
     return RemoteState(git, host, known, base, prefix)
 
 

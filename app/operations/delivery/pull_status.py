@@ -15,7 +15,7 @@ from ....core.model.fix import Fix, by_path
 from ....core.text.document import Conflict, Document
 from ....tools.git.command import Git
 from ....tools.git.revision import Revision
-from ....tools.hosts.host import Host, PullRequest
+from ....tools.hosts.host import CodeHost, PullRequest
 
 _THEIRS = "someone has committed to its branch"
 _UNKNOWN_FIXES = "it holds fixes that this run does not have"
@@ -26,7 +26,7 @@ class RemoteState:
     """The remote, as it was when the command began."""
 
     git: Git
-    host: Host
+    host: CodeHost
     branches: Mapping[str, str]
     base: str
     prefix: str

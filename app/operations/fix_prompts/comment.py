@@ -15,13 +15,13 @@ from ....core.model.entry import Entry
 from ....core.model.fix import short_id
 from ....core.model.records import Flagged
 from ....core.model.settings import Settings
-from ....tools.hosts.github import Thread
+from ....tools.hosts.host import Thread
+from ....tools.hosts.locating import require_host
 from ....tools.sonar.projects import Analysis
 from ....tools.store.analyses import keys_before, remember_flagged, remember_keys
 from ....tools.store.database import Database
 from ....tools.store.folder import COMMENT_LOCK
 from ...reports.comment import comment_body, marker
-from ..common.hosting import require_github
 from ..common.observer import Observer
 from ..common.place import Place
 from .prompts import Choice, Posted, Prompts, collect_findings, draft_prompts, most_severe
@@ -32,9 +32,9 @@ _ANALYSES_READ = 100
 def post_prompts(place: Place, settings: Settings, choice: Choice, observer: Observer) -> Prompts:
     named = settings.sonar_pull_request or ""
     if named and not choice.pull_request and not (named.isascii() and named.isdecimal()):
-        raise UsageError(f"Sonar's pull request {named} is not a number. Give GitHub's as --pull-request N.")
+        raise UsageError(f"Sonar's pull request {named} is not a number. Give the host's as --pull-request N.")
     with (
-        closing(require_github(place, settings, observer.say)) as github,
+        closing(require_host(place.checkout, settings, observer.say)) as host,
         closing(place.state.open()) as database,
         FileLock(place.state.path / COMMENT_LOCK),
         collect_findings(place, settings, choice, observer, fetching=True) as (session, entries, analysis),
@@ -45,14 +45,14 @@ def post_prompts(place: Place, settings: Settings, choice: Choice, observer: Obs
             entries, which = new, f"{which} since the previous analysis"
         project = settings.sonar_project or place.checkout.folder
         # This comes before any model is paid, since it also tries the token.
-        old = github.own_comment(thread, marker(project))
+        old = host.own_comment(thread, marker(project))
         entries = most_severe(session, entries, settings.limit)
         result = draft_prompts(session, entries)
-        body, omitted = comment_body(project, result.files, which)
+        body, omitted = comment_body(project, result.files, which, host.longest_body)
         action = _action(old.body if old else None, body, bool(entries))
-        written = old if action in ("none", "unchanged") else github.write_comment(thread, old, body)
+        written = old if action in ("none", "unchanged") else host.write_comment(thread, old, body)
         _remember(session, database, entries, analysis, thread)
-    url = (written and written.html_url) or None
+    url = (written and written.url) or None
     posted = Posted(action=action, on=str(thread), url=url, omitted_files=omitted)
     return result.model_copy(update={"executed": True, "comment": posted})
 

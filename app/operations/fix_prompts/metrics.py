@@ -21,9 +21,8 @@ from ....core.model.ids import is_commit_id
 from ....core.model.records import Flagged
 from ....core.model.settings import Settings
 from ....core.text.wording import count
-from ....tools.hosts import github
 from ....tools.hosts.host import PullRequest
-from ....tools.hosts.locating import location_of, remote_of
+from ....tools.hosts.locating import can_connect, remote_of, require_host
 from ....tools.reports.reading import read_reports
 from ....tools.reports.reported import ParsedReport, ReportedFinding
 from ....tools.sonar.client import Target
@@ -176,12 +175,13 @@ def _note_lost(number: int, notes: list[str]) -> None:
 def _requests(
     place: Place, settings: Settings, observer: Observer, stack: ExitStack, notes: list[str]
 ) -> Callable[[str], PullRequest | None]:
-    location = location_of(place.checkout, settings) if github.token_for(settings) else None
-    host = stack.enter_context(closing(github.connect(location, settings, observer.say))) if location else None
+    host = None
+    if can_connect(place.checkout, settings):
+        host = stack.enter_context(closing(require_host(place.checkout, settings, observer.say)))
 
     def request_of(key: str) -> PullRequest | None:
         if not host or not key.isdecimal():
-            notes.append("Without GitHub and its token, a squashed or rebased pull request does not count as merged.")
+            notes.append("Without a host and its token, a squashed or rebased pull request does not count as merged.")
             return None
         request = host.request(int(key))
         with suppress(UserError):

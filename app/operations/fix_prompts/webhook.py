@@ -13,9 +13,9 @@ from ....core.errors import UsageError, UserError
 from ....core.model.records import Delivery
 from ....core.model.settings import Settings
 from ....core.text.wording import count, duration, one_line
+from ....tools.hosts.locating import require_host
 from ....tools.runners.environment import Secrets
 from ....tools.store.analyses import WebhookQueue
-from ..common.hosting import require_github
 from ..common.observer import Observer
 from ..common.place import Place
 from .comment import post_prompts
@@ -56,7 +56,7 @@ class Webhook:
             raise UsageError(f"Webhooks are not taken without a secret. Set {secret_env} to the one that Sonar has.")
         if not settings.sonar_project:
             raise UsageError("No Sonar project is named, so no webhook could be acted on. Give --sonar-project KEY.")
-        require_github(place, settings, observer.say).close()
+        require_host(place.checkout, settings, observer.say).close()
         self._place, self._observer = place, observer
         self._settings = settings
         self._secrets = Secrets([secret_env, *settings.secret_variables])

@@ -213,7 +213,7 @@ def test_a_recovery_and_a_bug_share_a_state_folder(case):
     [
         ((" ",), "Describe the bug"),
         (("x" * 70_000,), "over the limit"),
-        (("https://example.com/acme/shop/issues/1",), "no issue on a GitHub that is known"),
+        (("https://example.com/acme/shop/issues/1",), "no issue on a host that is known"),
     ],
 )
 def test_bad_reports_are_refused(project, words, error):

@@ -52,12 +52,12 @@ class Rest:
     def call(self, kind: type[Answer], method: str, path: str, **fields: object) -> Answer:
         return self._read(kind, self._send(method, path, **{"params" if method == "GET" else "json": fields}))
 
-    def pages(self, kind: type[Answer], path: str, **parameters: str) -> Iterator[list[Answer]]:
+    def pages(self, kind: type[Answer], path: str, **parameters: str) -> Iterator[Answer]:
         """Only the query of a `Link` is followed, so that the token goes nowhere else."""
         query: object = {**parameters, "per_page": 100}
         while query:
             response = self._send("GET", path, params=query)
-            yield self._read(list[kind], response)
+            yield self._read(kind, response)
             query = httpx.URL(response.links.get("next", {}).get("url", "")).params
 
     def _send(self, method: str, path: str, **content: Any) -> httpx.Response:
