@@ -42,7 +42,7 @@ class Rest:
                 "Accept": "application/vnd.github+json",
                 "Authorization": f"Bearer {token}",
             },
-            verify=trust(httpx.URL(url), None),
+            verify=trust(httpx.URL(url)),
             timeout=60,
         )
 

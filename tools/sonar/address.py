@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import httpx
 
@@ -17,10 +16,6 @@ class Address:
     token: str = field(default="", repr=False)
     organization: str = ""
     """Cloud only. A project's own is used if this is empty."""
-    ca_file: Path | None = None
-    """PEM certificates to trust, beside the system's."""
-    proxy: str = field(default="", repr=False)
-    """Takes the place of HTTPS_PROXY, HTTP_PROXY and NO_PROXY."""
     timeout: float = 60
 
 

@@ -46,8 +46,7 @@ class Connection:
             self._http = httpx.Client(
                 base_url=base,
                 headers={"User-Agent": "sonarremedy"},
-                verify=trust(base, address.ca_file),
-                proxy=address.proxy or None,
+                verify=trust(base),
                 timeout=httpx.Timeout(address.timeout, connect=min(address.timeout, 15)),
             )
         except (ValueError, ImportError, httpx.InvalidURL):

@@ -29,7 +29,6 @@ class TokenPermissions:
     see_source: bool | None
     scan: bool | None
     """It may send an analysis to this project."""
-    scan_any: bool | None
     create_projects: bool | None
     administer: bool | None
 
@@ -64,8 +63,8 @@ def permissions_on(sonar: Connection, project: str) -> TokenPermissions:
     files = children(sonar.get("components/tree", component=project, qualifiers="FIL", ps=1), "components")
     see_source = sonar.is_allowed("sources/lines", key=text(files[0], "key"), to=1) if files else None
     if sonar.is_cloud:  # Its permissions belong to organizations, and only administrators may list them.
-        return TokenPermissions(text(user, "login"), see_source, None, None, None, administer)
+        return TokenPermissions(text(user, "login"), see_source, None, None, administer)
     held = entries(child(user, "permissions"), "global")
     # No endpoint lists a user's own permissions on a project, so ask for something that only a scanner may have.
     scan = "scan" in held or sonar.is_allowed("analysis_cache/get", project=project)
-    return TokenPermissions(text(user, "login"), see_source, scan, "scan" in held, "provisioning" in held, administer)
+    return TokenPermissions(text(user, "login"), see_source, scan, "provisioning" in held, administer)

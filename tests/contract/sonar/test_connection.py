@@ -63,12 +63,10 @@ def test_a_missing_prefix_is_named(server):
         count(sonar)
 
 
-@pytest.mark.parametrize("by_setting", [True, False])
-def test_goes_through_a_proxy(server, closed_url, monkeypatch, by_setting):
+def test_goes_through_a_proxy(server, closed_url, monkeypatch):
     """The stand-in also answers requests in a proxy's form, and nothing listens at the address itself."""
-    if not by_setting:
-        monkeypatch.setenv("HTTP_PROXY", server.url)
-    with Sonar(Address(closed_url, TOKEN, proxy=server.url if by_setting else "")) as sonar:
+    monkeypatch.setenv("HTTP_PROXY", server.url)
+    with Sonar(Address(closed_url, TOKEN)) as sonar:
         assert count(sonar) == 1
 
 
@@ -85,10 +83,9 @@ def test_trusts_a_company_ca_only_when_told(tmp_path, monkeypatch, pauses):
             with pytest.raises(UserError, match="SSL_CERT_FILE"):
                 sonar.server()
             assert (server.requests, pauses) == ([], [])
-        with Sonar(Address(server.url, TOKEN, ca_file=certificate)) as sonar:
-            assert sonar.server().edition == "community"
+        monkeypatch.setenv("SSL_CERT_FILE", str(key))
         with pytest.raises(UsageError, match="Cannot read certificates"):
-            Sonar(Address(server.url, TOKEN, ca_file=key))
+            Sonar(Address(server.url, TOKEN))
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         with Sonar(Address(server.url, TOKEN)) as sonar:
             assert sonar.server().edition == "community"
@@ -170,10 +167,12 @@ def test_an_echoed_token_is_in_no_error_or_log(server, sonar, caplog):
         Address(f"http://{TOKEN}@127.0.0.1:1"),
         Address("http://127.0.0.1:1", f"{TOKEN}\nX: y"),
         Address("http://127.0.0.1:1", f"“{TOKEN}”"),
-        Address("http://127.0.0.1:1", proxy=f"ftp://me:{TOKEN}@127.0.0.1:1"),
+        Address("http://127.0.0.1:1"),
     ],
 )
-def test_a_bad_address_is_refused_without_being_shown(address):
+def test_a_bad_address_is_refused_without_being_shown(address, monkeypatch):
+    if address == Address("http://127.0.0.1:1"):
+        monkeypatch.setenv("HTTP_PROXY", f"ftp://me:{TOKEN}@127.0.0.1:1")
     with pytest.raises(UsageError) as caught:
         Sonar(address)
     assert TOKEN not in "".join(traceback.format_exception(caught.value))

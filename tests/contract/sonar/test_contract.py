@@ -233,7 +233,7 @@ def strict_permissions(site):
 
 def test_an_administrator_may_do_everything(story, sonar):
     held = sonar.permissions(story.target.project)
-    assert (held.see_source, held.scan, held.scan_any, held.create_projects, held.administer) == (True,) * 5
+    assert (held.see_source, held.scan, held.create_projects, held.administer) == (True,) * 4
 
 
 def test_tells_what_a_plain_user_may_do(site, story, strict_permissions):
@@ -243,12 +243,12 @@ def test_tells_what_a_plain_user_may_do(site, story, strict_permissions):
     with site.client(site.post("user_tokens/generate", name="reading", login=login)["token"]) as reader:
         held = reader.permissions(project)
         assert (held.login, held.see_source) == (login, True)
-        assert (held.scan, held.scan_any, held.create_projects, held.administer) == (False,) * 4
+        assert (held.scan, held.create_projects, held.administer) == (False,) * 3
         with pytest.raises(UserError, match="may not create projects"):
             reader.create_scratch(project, site.new_key())
         site.post("permissions/add_user", login=login, permission="scan", projectKey=project)
         held = reader.permissions(project)
-        assert (held.scan, held.scan_any) == (True, False)
+        assert held.scan is True
 
 
 def test_an_unknown_task_is_an_error(story, sonar):
