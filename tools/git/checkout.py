@@ -25,8 +25,8 @@ class Checkout:
             raise UserError(f"Git does not trust {place}: {complaint(found)}. Add it to git's safe.directory.")
         if found.returncode:
             raise UserError(f"{place.resolve()} is not in a git repository. Run this in a checkout, or give --repo.")
-        root = Path(git.text("rev-parse", "--show-toplevel")).resolve()
-        return cls(root, git.text("rev-parse", "--show-prefix").rstrip("/"))
+        root = Path(os.fsdecode(found.stdout).removesuffix("\n")).resolve()
+        return cls(root, "" if root == place.resolve() else git.text("rev-parse", "--show-prefix").rstrip("/"))
 
     @property
     def git(self) -> Git:

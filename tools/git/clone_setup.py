@@ -11,9 +11,9 @@ _COPIED_FILES = ("info/attributes", "info/exclude", "info/sparse-checkout")
 
 def clone_of(source: Git, target: Git) -> None:
     """With no files yet. It has no remote, so that no check can push to the user's repository by accident."""
-    source.run("clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--", ".", str(target.folder))
+    options = ("--quiet", "--shared", "--no-checkout", "--origin=origin", "--config=core.longpaths=true")
+    source.run("clone", *options, "--", ".", str(target.folder))
     target.run("remote", "remove", "origin")
-    target.run("config", "core.longpaths", "true")
     for name, value in source.settings(_COPIED_SETTINGS).items():
         target.run("config", name, value)
     for name in _COPIED_FILES:

@@ -43,6 +43,7 @@ class Worktree:
                 self.move_to(commit)
                 return
         remove_folder(self.path)
+        self.head = ""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         clone_of(self._checkout.git, self.git)
         self.move_to(commit)
@@ -58,7 +59,7 @@ class Worktree:
 
     def move_to(self, commit: str) -> None:
         """Makes every tracked file that of the commit."""
-        if not self.git.commit_of(commit):
+        if commit != self.head and not self.git.commit_of(commit):
             self.git.run("fetch", "--quiet", "--no-tags", "--update-shallow", str(self._checkout.root), commit)
         self.show({})
         changed = self.git.differing(commit)

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from . import home
@@ -47,11 +48,11 @@ def view_of(launch: Launch) -> View:
     for path in sorted(_existing([*(path for _, path in caches), *own_caches, *access.writable])):
         _show(rules, path, "write")
     tools = [*(path for _, path in toolchains), *_NEEDED, *installations(os.environ), *access.readable]
-    for path in sorted(_existing(tools)):
+    for path in sorted(_existing(set(map(os.fspath, tools)))):
         real = os.path.realpath(path)
         # A folder on PATH may be the home itself, and a script may lie directly in /tmp.
         if rules.get(real) != "hide" and not any(_within(real, each) for each in secret):
-            _show(rules, path, "read")
+            _show(rules, path, "read", real)
     for path in _existing(access.granted):
         _show(rules, path, "read")
     named = set(map(os.path.realpath, (*access.granted, *access.writable)))
@@ -106,11 +107,18 @@ def _places(homes: Iterable[str], names: Iterable[str]) -> list[tuple[str, str]]
 
 def _candidates(homes: Iterable[str], name: str) -> list[str]:
     moved = [
-        os.environ[variable].split(os.pathsep)[0] + name.removeprefix(usual)
-        for variable, usual in home.MOVED_BY.items()
-        if name.startswith(f"{usual}/") and os.path.isabs(os.environ.get(variable, ""))
+        os.environ[variable].split(os.pathsep)[0] + rest
+        for variable, rest in _movers(name)
+        if os.path.isabs(os.environ.get(variable, ""))
     ]
-    return [*moved, *(f"{each}/{name}" for each in homes)]
+    return moved + [f"{each}/{name}" for each in homes]
+
+
+@cache
+def _movers(name: str) -> list[tuple[str, str]]:
+    """Each variable that can move this entry of the home, with the rest of the entry's path."""
+    folders = home.MOVED_BY.items()
+    return [(variable, name.removeprefix(usual)) for variable, usual in folders if name.startswith(f"{usual}/")]
 
 
 def _existing(paths: Iterable[str | Path]) -> Iterator[str]:
@@ -122,14 +130,14 @@ def _within(path: str, folder: str) -> bool:
 
 
 def _mode_of(path: str, rules: Mapping[str, str]) -> str:
-    while path not in rules and path != os.path.dirname(path):
-        path = os.path.dirname(path)
-    return rules.get(path, "read")
+    while path and path not in rules:
+        path = path.rpartition("/")[0]
+    return rules.get(path or "/", "read")
 
 
-def _show(rules: dict[str, str], path: str, mode: str) -> None:
+def _show(rules: dict[str, str], path: str, mode: str, real: str = "") -> None:
     """Also under its own name, if that is a link in a hidden folder."""
-    real = os.path.realpath(path)
+    real = real or os.path.realpath(path)
     if _mode_of(real, rules) not in (mode, "write"):
         rules[real] = mode
     if _mode_of(path, rules) == "hide":

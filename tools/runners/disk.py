@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Awaitable, Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 from ...core.errors import UserError
@@ -73,7 +74,13 @@ def _is_full(folder: Path) -> bool:
     """Only a write shows a quota, or that inodes have run out."""
     try:
         with tempfile.TemporaryFile(dir=folder) as probe:
-            probe.write(os.urandom(_ROOM))
+            probe.write(_noise())
     except OSError as error:
         return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     return False
+
+
+@cache
+def _noise() -> bytes:
+    """Random, so that a disk that compresses needs all the room."""
+    return os.urandom(_ROOM)

@@ -5,12 +5,14 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from . import home
 
 _SCRIPTS = (".py", ".sh", ".js", ".mjs", ".cjs", ".rb", ".jar", ".dll")
 _PROGRAM_FOLDERS = ("bin", "sbin", "shims", ".bin")
+_PATH_FILE = re.compile(r".*\.pth|__editable__.*\.py")
 _MIXED = (".local", ".cargo", ".config", ".cache", ".gradle", ".m2", ".docker", ".yarn", ".gem")
 """Their `bin` lies beside passwords or private data."""
 
@@ -41,8 +43,14 @@ def _with_prefix(folder: Path) -> Iterator[Path]:
     yield from (each for each in prefix.parents if each.name == "node_modules")
     with suppress(OSError):
         # A virtual environment stands on another Python, and on the projects that are installed as editable.
-        texts = [(prefix / "pyvenv.cfg").read_text("utf-8", "replace")]
-        yield from (Path(base).parent for base in re.findall(r"^home *= *(/.*)", texts[0], re.MULTILINE))
-        for pattern in ("*.pth", "__editable__*.py"):
-            texts += (file.read_text("utf-8", "replace") for file in prefix.glob(f"lib/*/site-packages/{pattern}"))
-        yield from (Path(line or quoted) for line, quoted in re.findall(r"(?m)^(/.+)|'(/[^'\n]+)'", "\n".join(texts)))
+        settings = (prefix / "pyvenv.cfg").read_text("utf-8", "replace")
+        yield from (Path(base).parent for base in re.findall(r"^home *= *(/.*)", settings, re.MULTILINE))
+        for packages in prefix.glob("lib/*/site-packages"):
+            for name in filter(_PATH_FILE.fullmatch, os.listdir(packages)):
+                yield from _paths_in((packages / name).read_bytes())
+
+
+@lru_cache(maxsize=64)
+def _paths_in(content: bytes) -> tuple[Path, ...]:
+    found = re.findall(r"(?m)^(/[^\r\n]+)|'(/[^'\n]+)'", content.decode("utf-8", "replace"))
+    return tuple(Path(line or quoted) for line, quoted in found)
