@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import cache
 
@@ -19,6 +20,14 @@ KEPT_PREFIXES = ("PYTEST_", "DOTNET_", "REMEDY_TEST_", "SSL_", "PIP_", "NODE_EXT
 
 # Typer would build every command anew at each of the thousands of calls.
 typer.main.get_command = cache(typer.main.get_command)
+
+# As in the product. The default would walk all modules and collected tests again and again.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(items):

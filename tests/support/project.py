@@ -55,8 +55,8 @@ class Project:
         self.root = root
         root.mkdir(parents=True, exist_ok=True)
         self.git("init", "--quiet", "--initial-branch=main")
-        self.git("config", "user.name", "Tester")
-        self.git("config", "user.email", "tester@example.com")
+        with (root / ".git/config").open("a") as settings:
+            settings.write("[user]\n\tname = Tester\n\temail = tester@example.com\n")
 
     @classmethod
     def at(cls, root):

@@ -1,10 +1,12 @@
 """A small project that the stand-in Sonar has analysed."""
 
-import os
+import contextlib
 import subprocess
+import sys
 
 from sonarremedy.tools.runners.commands import command_line
 
+from .sonar_scanner import scan
 from .sonar_server import SCANNER
 
 SCAN = command_line([*SCANNER, "-Dsonar.projectKey={project}", "-Dsonar.branch.name={branch}"])
@@ -60,7 +62,8 @@ SHOP = (
 
 
 def analyse(project, *arguments):
-    """As the team's CI does."""
-    for command in ((SCANNER[0], "check.py"), (*SCANNER, *arguments)):
-        subprocess.run(command, cwd=project.root, env=os.environ, check=True, capture_output=True)
+    """As the team's CI does. The scanner runs in this process, since starting it costs more than its work."""
+    subprocess.run([sys.executable, "-S", "check.py"], cwd=project.root, check=True, capture_output=True)
+    with contextlib.chdir(project.root):
+        scan(arguments)
     return project

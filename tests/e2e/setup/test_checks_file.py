@@ -69,7 +69,7 @@ def test_a_bad_file_gets_a_line_that_names_it(tmp_path, content, complaint):
     assert "0123456789abcdef" not in str(caught.value)
 
 
-def test_nothing_runs_before_approval_and_once_is_enough(project, tmp_path):
+def test_nothing_runs_before_approval_and_once_is_enough(project, tmp_path, open_tmp_path):
     trace = tmp_path / "ran"
     project.commit(TWO_SAFE_FIXES)
     file = checks_file(tmp_path, checks=[CHECK, command_line(["git", "init", str(trace)])])
@@ -96,7 +96,7 @@ def test_a_changed_program_needs_a_new_approval(project, tmp_path):
 
 
 @posix
-def test_a_program_that_changes_in_mid_run_is_not_started(project, tmp_path):
+def test_a_program_that_changes_in_mid_run_is_not_started(project, tmp_path, open_tmp_path):
     project.commit(TWO_SAFE_FIXES)
     trace, successor = tmp_path / "ran", tmp_path / "successor"
     script(successor, f"touch {trace}")
