@@ -78,20 +78,18 @@ async def _take_turn(context: TaskContext[Any], turn: PhaseNode) -> None:
     try:
         phase = await turn.work(context)
     except Waits as waiting:
-        run.status, run.message = waiting.status, str(waiting)
+        run.move_to(waiting.status, str(waiting))
     except Blocked as blocked:
-        run.status, run.message, run.obstacle = "blocked", str(blocked), True
+        run.move_to("blocked", str(blocked), obstacle=True)
     except BudgetSpent:
-        run.status, run.message = (
-            "budget_spent",
-            "The budget is spent. Raise --max-cost, --max-tokens or --max-requests.",
-        )
+        run.move_to("budget_spent", "The budget is spent. Raise --max-cost, --max-tokens or --max-requests.")
     except Stops as stop:
-        run.status, run.message, context.task.stopped = "impossible", str(stop), str(stop)
+        run.move_to("impossible", str(stop))
+        context.task.stopped = str(stop)
         context.move_on(context.task.phase)
     else:
         assert phase in turn.leads_to
-        run.status = "done" if phase == "done" else "running"
+        run.move_to("done" if phase == "done" else "running")
         context.move_on(phase)
     if run.status != "awaiting_proposals":
         remove_folder(context.session.state.job_folder(run.id))

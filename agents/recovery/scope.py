@@ -5,40 +5,40 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from ...core.editing.matching import line_of
-from ...core.model.entry import Entry, Outcome
+from ...core.model.entry import Aside, Entry
 from ...core.model.scope import names_rule, set_aside, unmatched_paths, unmatched_rules, urgency
 from ...core.text.wording import count
 from ..proof.checks import covered
 from ..sonar.quality_gate import needed_for_gate
-from ..state.entries import NOT_FOR_THE_GATE
 from ..state.session import Session
 
 
 def apply_scope(session: Session) -> bool:
     """Says whether it brought any finding into scope."""
     settings, changed, taken = session.settings, list[Entry](), 0
-    asides: dict[str, tuple[Outcome | None, str]] = {}
+    asides: dict[str, Aside] = {}
     ordered = sorted((entry for entry in session.queue.entries.values() if entry.counted), key=_priority)
     uncovered = cache(partial(_uncovered, session))
     for entry in ordered:
         asides[entry.id] = set_aside(entry.finding, session.sources.rule(entry.finding), settings, session.run.folder)
-        if not asides[entry.id][0] and (reason := entry.unfit or uncovered(entry.finding.path)):
-            asides[entry.id] = ("skipped", reason)
+        if not asides[entry.id].outcome and (reason := entry.unfit or uncovered(entry.finding.path)):
+            asides[entry.id] = Aside("skipped", reason, "other")
         if entry.verdict == "failed" and entry.attempts < settings.attempts:
             entry.verdict, entry.tried = "pending", ""
             changed.append(entry)
-        if not asides[entry.id][0] and entry.verdict != "dismissed":
+        if not asides[entry.id].outcome and entry.verdict != "dismissed":
             taken += 1
             if settings.limit and taken > settings.limit:
-                asides[entry.id] = ("skipped", "past --limit")
+                asides[entry.id] = Aside("skipped", "past --limit", "other")
     if settings.until_gate:
-        waiting = [each for each in ordered if not asides[each.id][0] and each.verdict == "pending"]
+        waiting = [each for each in ordered if not asides[each.id].outcome and each.verdict == "pending"]
         needed = needed_for_gate(session, [each for each in waiting if each.outcome != "fixed"])
-        asides |= {each.id: ("skipped", NOT_FOR_THE_GATE) for each in waiting if each.id not in needed}
-    widened = any(entry.aside and not entry.fix and not asides[entry.id][0] for entry in ordered)
+        unneeded = Aside("skipped", "the gate does not need it", "not_for_gate")
+        asides |= {each.id: unneeded for each in waiting if each.id not in needed}
+    widened = any(entry.aside and not entry.fix and not asides[entry.id].outcome for entry in ordered)
     for entry in ordered:
-        if asides[entry.id] != (entry.aside, entry.aside_reason):
-            entry.aside, entry.aside_reason = asides[entry.id]
+        if asides[entry.id] != (entry.aside, entry.aside_reason, entry.aside_code):
+            entry.aside, entry.aside_reason, entry.aside_code = asides[entry.id]
             changed.append(entry)
     session.queue.record(entries=changed)
     return widened
@@ -66,7 +66,7 @@ def misses_of(session: Session) -> Misses:
     of_paths = unmatched_paths(settings.path, session.sources.revision.paths, folder, "file that is committed")
     said = [*of_rules, *of_paths]
     if not said and all(entry.aside for entry in entries):
-        outside = Counter(entry.aside_reason for entry in entries if entry.aside_reason.startswith("outside --"))
+        outside = Counter(entry.aside_reason for entry in entries if entry.aside_code == "outside_flags")
         reasons = ", ".join(f"{count(number, 'finding')} {reason}" for reason, number in outside.items())
         said += [f"The flags leave no finding to work on: {reasons}."] * bool(outside)
     every = (0 < len(of_rules) == len(settings.rule)) or (0 < len(of_paths) == len(settings.path))

@@ -77,13 +77,10 @@ def background_entries(sources: Sources, findings: list[Finding], scanned: bool)
 
 
 def _may_be_edited(entry: Entry) -> bool:
-    return (not entry.aside or entry.aside_reason == NOT_FOR_THE_GATE) and entry.verdict != "dismissed"
+    return (not entry.aside or entry.aside_code == "not_for_gate") and entry.verdict != "dismissed"
 
 
 def files_in_scope(sources: Sources) -> list[str]:
     findings = (entry.finding for entry in sources.queue.entries.values() if _may_be_edited(entry))
     paths = {path for finding in findings for path in (finding.path, *dict(finding.elsewhere))}
     return sorted(paths.intersection(sources.revision.paths))
-
-
-NOT_FOR_THE_GATE = "the gate does not need it"

@@ -1,13 +1,22 @@
 """A finding as a run keeps track of it."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from ..text.document import PinnedEdit
 from .finding import Finding
 
 Outcome = Literal["fixed", "pending", "blocked", "deferred", "failed", "dismissed", "skipped"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+AsideCode = Literal["outside_flags", "for_a_person", "not_for_gate", "other"]
+
+
+class Aside(NamedTuple):
+    """Why a run's scope keeps a finding from workers. With no outcome, it does not."""
+
+    outcome: Outcome | None = None
+    reason: str = ""
+    code: AsideCode | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +64,11 @@ class Entry:
     """Stands for the code, model and checks with which it came to nothing."""
     alone: bool = False
     """It needs a job of its own, since a shared one was too large for the model."""
+    aside_code: AsideCode | None = None
+
+    def __post_init__(self) -> None:
+        if self.aside and not self.aside_code:
+            self.aside_code = _code_in_release_0_1(self.aside_reason)
 
     @property
     def open(self) -> bool:
@@ -67,3 +81,12 @@ class Entry:
         if self.aside and self.verdict != "dismissed":
             return self.aside, self.aside_reason
         return self.verdict, self.reason
+
+
+def _code_in_release_0_1(reason: str) -> AsideCode:
+    """That release stored only the words."""
+    if reason.startswith("outside --"):
+        return "outside_flags"
+    if reason.endswith("for a person to judge"):
+        return "for_a_person"
+    return "not_for_gate" if reason == "the gate does not need it" else "other"

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from ..text.wording import one_line
-from .entry import Outcome
+from .entry import Aside
 from .finding import SEVERITIES, Finding, bare_rule
 from .rule import Rule
 from .settings import Settings
@@ -60,22 +60,21 @@ def _nearest(typed: str, names: dict[str, str]) -> str:
     return f" The nearest: {', '.join([*dict.fromkeys(names[each] for each in close)][:3])}." if close else ""
 
 
-FOR_A_PERSON = "for a person to judge"
-
-
-def set_aside(finding: Finding, rule: Rule, settings: Settings, folder: str) -> tuple[Outcome | None, str]:
+def set_aside(finding: Finding, rule: Rule, settings: Settings, folder: str) -> Aside:
     """The outcome of a finding that no worker may take, and why."""
     if finding.unplaced:
-        return "skipped", f"cannot be placed: {finding.unplaced}"
+        return Aside("skipped", f"cannot be placed: {finding.unplaced}", "other")
     if flag := _excluding_flag(finding, settings, folder):
-        return "skipped", f"outside {flag}"
+        return Aside("skipped", f"outside {flag}", "outside_flags")
     asked = names_rule(settings.rule, finding.rule)
     if finding.secret or rule.secret or finding.kind == "hotspots":
         what = "a security hotspot" if finding.kind == "hotspots" else "about a secret"
-        return "blocked" if asked or settings.kinds else "skipped", f"{what}: {FOR_A_PERSON}"
+        outcome = "blocked" if asked or settings.kinds else "skipped"
+        return Aside(outcome, f"{what}: for a person to judge", "for_a_person")
     if rule.reminder and not asked:
-        return "skipped", "a reminder, which an edit would silence and not fix: for a person, unless --rule names it"
-    return None, ""
+        reason = "a reminder, which an edit would silence and not fix: for a person, unless --rule names it"
+        return Aside("skipped", reason, "other")
+    return Aside()
 
 
 def _excluding_flag(finding: Finding, settings: Settings, folder: str) -> str:

@@ -10,7 +10,6 @@ from ....core.errors import Outdated, Unknown, UsageError
 from ....core.model.entry import Entry
 from ....core.model.fix import Fix
 from ....core.model.run import UNDO_SECONDS, Answer, Verdict
-from ....core.model.scope import FOR_A_PERSON
 from ....core.tasks.bug import Bug
 from ....core.text.wording import one_line
 from ....skills import Skills
@@ -100,7 +99,7 @@ def groups_of(store: Store, repository: str | None = None) -> list[WaitingGroup]
 def _waiting(store: Store) -> list[Entry]:
     """Hotspots are here even when they are out of the run's scope."""
     answered = {each for answer in store.answers(undue=True).values() for each in (*answer.fixes, *answer.findings)}
-    aside = (entry for entry in store.entries_that_are("skipped") if entry.aside_reason.endswith(FOR_A_PERSON))
+    aside = (entry for entry in store.entries_that_are("skipped") if entry.aside_code == "for_a_person")
     return [
         entry for entry in (*store.entries_that_are("blocked"), *aside) if answered.isdisjoint((entry.id, entry.fix))
     ]
