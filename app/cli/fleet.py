@@ -64,13 +64,13 @@ def worker(
     from ...tools.fleet.address import FleetAddress
     from ...tools.runners.sandbox import Grants
     from ..operations.fleet.status import fleet_status
-    from ..operations.fleet.worker import Worker
+    from ..operations.fleet.worker import FleetWorker
     from .show import emit, say
     from .show_fleet import show_fleet
 
     address = FleetAddress.find(database_url, state)
     grants = Grants(allow_read or (), allow_write or (), allow_network, no_sandbox, allow_model_command or ())
-    Worker(address, worktree_root, lease_seconds, say, grants).run(until_idle)
+    FleetWorker(address, worktree_root, lease_seconds, say, grants).run(until_idle)
     emit(result := fleet_status(address), show_fleet, as_json)
     return result.exit_code
 

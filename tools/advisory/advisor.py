@@ -29,12 +29,12 @@ class Score(BaseModel, frozen=True):
         return f"{self.status}: {self.reason}" if self.probability is None else f"{self.probability:.2f}"
 
 
-class _Answer(BaseModel):
+class _AdvisorReply(BaseModel):
     noul: Annotated[float, Field(ge=0, le=1, strict=True)]
 
 
 class _Response(BaseModel):
-    answers: dict[str, _Answer]
+    answers: dict[str, _AdvisorReply]
 
 
 class Advisor:

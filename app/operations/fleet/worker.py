@@ -33,7 +33,7 @@ _RECONNECT_SECONDS = 1
 _WIND_DOWN_SECONDS = 20
 
 
-class Worker:
+class FleetWorker:
     def __init__(
         self, address: FleetAddress, root: Path | None, lease: float, say: Callable[[str], None], grants: Grants
     ) -> None:
