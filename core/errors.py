@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-Step = Literal["answer", "binding", "edit", "guards", "format", "analyzer", "checks", "bytes", "mutation", "sonar"]
+Step = Literal[
+    "answer", "binding", "edit", "guards", "format", "analyzer", "behaviour", "checks", "bytes", "mutation", "sonar"
+]
 
 
 class UserError(Exception):

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -84,13 +84,19 @@ async def run_checks(
     return CheckResult()
 
 
-async def run_tampered(workspace: Workspace, paths: Collection[str], limit: float, every: bool = False) -> CheckResult:
+async def run_tampered(
+    workspace: Workspace,
+    paths: Collection[str],
+    limit: float,
+    every: bool = False,
+    variables: Mapping[str, str] | None = None,
+) -> CheckResult:
     """On code that was changed on purpose. Stops at the first failure, unless `every` check is wanted."""
     workspace.run.check_runs += 1
     results: list[CheckResult] = []
     for text in workspace.settings.check:
         if own := covered(workspace, text, paths):
-            results.append(await run_check(workspace, text, own, limit, tampered=True))
+            results.append(await run_check(workspace, text, own, limit, tampered=True, variables=variables))
             if results[-1].failure and not every:
                 return results[-1]
     first = next((result for result in results if result.failure), CheckResult())
@@ -104,6 +110,7 @@ async def run_check(
     limit: float | None = None,
     tampered: bool = False,
     only: Collection[str] = (),
+    variables: Mapping[str, str] | None = None,
 ) -> CheckResult:
     """With `only`, just those tests count, and no others run where the runner allows.
 
@@ -114,12 +121,12 @@ async def run_check(
     command = replace(command, arguments=(*command.arguments, *selecting(command.arguments, only)))
     # Maven would stop at the first module with a tolerated failure.
     options = [*[_WITHOUT_STYLE_PLUGINS] * tampered, *["-Dmaven.test.failure.ignore=true"] * bool(settings.test_report)]
-    variables = {"MAVEN_OPTS": " ".join([os.environ.get("MAVEN_OPTS", ""), *options])} if options else None
+    maven = {"MAVEN_OPTS": " ".join([os.environ.get("MAVEN_OPTS", ""), *options])} if options else {}
     modules = {module_of(path, workspace.modules) for path in paths} if command.takes("{modules}") else ()
     lists = {"{modules}": shell.folders_for(modules, check.folder), "{tests}": sorted(set(map(test_name, only)))}
     for old in shell.matching(settings.test_report, "--test-report"):
         old.unlink()
-    finished = await shell.run_on(paths, command, check.folder, lists, limit, variables)
+    finished = await shell.run_on(paths, command, check.folder, lists, limit, {**maven, **(variables or {})})
     result = CheckResult("", finished.output, finished.seconds, finished.code, text)
     if settings.test_report and finished.code is not None:
         try:

@@ -71,7 +71,8 @@ def _join(trial: Trial, patch: Patch, finding: str) -> bool:
         addition = trial.screen(ChangeSet(fix.job, "fix", "analyzer", (patch,), findings))
     except (Refusal, Conflict):
         return False
-    trial.amend(fix, replace(addition, risks=(), risk_codes={}, held=False, reach=fix.reach)).formatted = True
+    layout = replace(addition, risks=(), risk_codes={}, held=False, needs_evidence=False, sameness="known_rewrite")
+    trial.amend(fix, replace(layout, reach=fix.reach)).formatted = True
     return True
 
 

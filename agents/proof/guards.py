@@ -8,10 +8,13 @@ from ...core.errors import Refusal
 from ...core.guards import check_guards, risks_of
 from ...core.guards.change import FileEdit
 from ...core.guards.policy import POLICIES
+from ...core.languages import language_of
 from ...core.model.changeset import ChangeSet
 from ...core.model.finding import Finding
 from ...core.model.fix import REACH_WORDS, Fix, Reach, Risk
+from ...core.proof.sameness import ANSWERABLE
 from ...core.text.document import Document, Hunk
+from ...tools.comparers import comparers
 from ..state.sources import Sources
 from ..state.workspace import Workspace
 from .sandbox import NO_SANDBOX, reason_to_wait
@@ -61,7 +64,10 @@ class Guards:
         fix.add_risks([Risk(NO_SANDBOX, unseen)] if unseen else [])
         fix.reach = "executed" if change.kind == "coverage" else max(reaches, key=list(REACH_WORDS).index)
         review = self.workspace.settings.review
-        fix.held = bool(unseen) or review == "all" or (review == "risky" and bool(fix.risks))
+        fix.sameness = "known_rewrite" if change.origin == "analyzer" and not fix.risks else None
+        fix.needs_evidence = not fix.sameness and POLICIES[change.kind].keeps_behaviour and _comparable(fix)
+        risky = any(code not in ANSWERABLE or not fix.needs_evidence for code in fix.risk_codes.values())
+        fix.held = bool(unseen) or review == "all" or (review == "risky" and risky)
         return fix
 
     def _unexecuted(self, path: str, document: Document) -> frozenset[int]:
@@ -78,6 +84,11 @@ class Guards:
             return "file" if known and known.level == "file" else "unreached"
         places = [place or range(place.start - 1, place.start + 1) for place in map(before.place, hunks)]
         return "executed" if known.loaded and all(map(unexecuted.isdisjoint, places)) else "compiled"
+
+
+def _comparable(fix: Fix) -> bool:
+    known = {name for comparer in comparers() for name in comparer.languages}
+    return all((language := language_of(path)) and language.name in known for path in fix.paths)
 
 
 def _seen_from(path: str, findings: Sequence[Finding]) -> list[Finding]:

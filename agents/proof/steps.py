@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from ...core.errors import Step
 from .analyzer import analyzer_step
+from .behaviour import behaviour_step
 from .formatting import format_step
 from .mutation import mutation_step
 from .testing import bytes_step, checks_step
@@ -12,6 +13,7 @@ from .trial import Failure, ProofStep, Trial
 STEPS: dict[Step, ProofStep] = {
     "format": format_step,
     "analyzer": analyzer_step,
+    "behaviour": behaviour_step,
     "checks": checks_step,
     "bytes": bytes_step,
     "mutation": mutation_step,

@@ -72,6 +72,14 @@ class Trial:
         self.workspace.worktree.show({path: document.content for path, document in self.files.items()})
         return set(self.files)
 
+    def hold(self, fix: Fix) -> None:
+        """For one that turns out to need a person. It leaves the trial, to be proven apart."""
+        fix.held = True
+        self.fixes.remove(fix)
+        self.queue.record([fix])
+        self.queue.settle(fix.paths)
+        self.prune()
+
     def doing(self, text: str) -> None:
         self.workspace.reporter.activity["integrator"] = text
 

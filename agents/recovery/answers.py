@@ -57,7 +57,7 @@ def _carry_out(session: Session, answer: Answer) -> None:
 
 def _approve(session: Session, fixes: list[Fix]) -> None:
     for fix in sorted(fixes, key=lambda fix: fix.position):
-        fix.held = False
+        fix.held = fix.needs_evidence = False
         session.ledger.put_last(fix, "staged")
         session.store.add_event("approved", fix.findings, fix.id)
     session.queue.record(fixes)

@@ -156,4 +156,5 @@ class Integrator:
     def _evidence(self, fix: Fix) -> tuple[Evidence, ...]:
         by_checks: dict[str, tuple[Evidence, ...]] = {"executed": ("locally_verified",), "unreached": ()}
         confirmed = all(entry.watched for entry in self._queue.held_by(fix))
-        return by_checks.get(fix.reach, ("compiled",)) + (("analyzer_confirmed",) if confirmed else ())
+        sameness = (fix.sameness,) if fix.sameness else ()
+        return by_checks.get(fix.reach, ("compiled",)) + (("analyzer_confirmed",) if confirmed else ()) + sameness

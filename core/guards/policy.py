@@ -64,6 +64,8 @@ class Policy:
     risks: frozenset[str]
     explains: frozenset[Aspect] = frozenset()
     """What the job itself calls for, whatever its rules."""
+    keeps_behaviour: bool = False
+    """The edit must be shown to behave as the old code did."""
     is_task: bool = False
     """The edit is for a report or an issue, not for findings, and may be in any file."""
 
@@ -72,7 +74,7 @@ class Policy:
         return frozenset({"assertions"}) if self.is_task else self.risks
 
 
-_FIX = Policy(frozenset(GUARDS) - {"only-tests"}, frozenset(RISKS))
+_FIX = Policy(frozenset(GUARDS) - {"only-tests"}, frozenset(RISKS), keeps_behaviour=True)
 
 # A bug fix changes behaviour on purpose, and a comment on the faulty code may go with it.
 _BUGFIX = Policy(
@@ -83,7 +85,7 @@ _BUGFIX = Policy(
 
 POLICIES: dict[JobKind, Policy] = {
     "fix": _FIX,
-    "duplication": Policy(_FIX.guards, _FIX.risks, frozenset({"structure", "copies"})),
+    "duplication": Policy(_FIX.guards, _FIX.risks, frozenset({"structure", "copies"}), keeps_behaviour=True),
     "coverage": Policy(frozenset(GUARDS) - {"emptied", "import", "bounds", "twin"}, frozenset({"confidence", "exit"})),
     "bugfix": _BUGFIX,
     # An issue may ask for anything, so only what cheats or breaks is refused.

@@ -57,6 +57,11 @@ class Finding:
     own_fix: OwnFix | None = None
     unplaced: str = ""
 
+    @property
+    def calls_for_a_change(self) -> bool:
+        """It reports a bug or a vulnerability, so a right fix may make the code do something else."""
+        return self.secret or self.kind in ("security", "hotspots") or "BUG" in self.facets
+
 
 def bare_rule(rule: str) -> str:
     """Sonar puts a repository before a rule's id, and the analyzer that it wraps does not."""

@@ -1,6 +1,6 @@
 """A ledger entry: the smallest edit that stands alone, with what is known about it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Literal, NamedTuple
@@ -9,7 +9,8 @@ from ..text.document import Hunk
 
 Origin = Literal["analyzer", "analyzer_unsafe", "model", "agent"]
 FixState = Literal["staged", "proven", "parked", "landed", "dropped"]
-Evidence = Literal["locally_verified", "compiled", "analyzer_confirmed", "sonar_confirmed"]
+Sameness = Literal["same_code", "known_rewrite", "same_behaviour"]
+Evidence = Literal["locally_verified", "compiled", "analyzer_confirmed", "sonar_confirmed", Sameness]
 Reach = Literal["executed", "compiled", "file", "unreached"]
 
 REACH_WORDS: dict[Reach, str] = {
@@ -30,6 +31,18 @@ class Risk(NamedTuple):
 
     code: str
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """An input on which the old and the new code part, with what each did."""
+
+    input: str
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        return f"`{self.input}` gave `{self.before}`, and now gives `{self.after}`"
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +88,16 @@ class Fix:
     """An advisory score."""
     risk_codes: dict[str, str] = field(default_factory=dict[str, str])
     """By the risk's text."""
+    needs_evidence: bool = False
+    """It must be shown to behave the same: it is no known rewrite, and no person has approved it."""
+    compared: str = ""
+    """Stands for the code on which it was last compared."""
+    sameness: Sameness | None = None
+    difference: Difference | None = None
+
+    def lift_risks(self, codes: Collection[str]) -> None:
+        self.risks = tuple(text for text in self.risks if self.risk_codes.get(text) not in codes)
+        self.risk_codes = {text: code for text, code in self.risk_codes.items() if code not in codes}
 
     def add_risks(self, risks: Iterable[Risk]) -> None:
         self.risk_codes = self.risk_codes | {text: code for code, text in risks}
@@ -124,6 +147,8 @@ def joined(fixes: Sequence[Fix]) -> Fix:
         reach=max(fixes, key=lambda fix: list(REACH_WORDS).index(fix.reach)).reach,
         notes=_union(fix.notes for fix in fixes),
         follow_up=_union(fix.follow_up for fix in fixes),
+        needs_evidence=any(fix.needs_evidence for fix in fixes),
+        sameness=fixes[0].sameness if all(fix.sameness == "known_rewrite" for fix in fixes) else None,
         held=any(fix.held for fix in fixes),
     )
 

@@ -55,6 +55,7 @@ class Shell:
         below: str = "",
         installs: bool = False,
         network: bool = False,
+        memory: int | None = None,
     ) -> Finished:
         """`below` is a folder of the project. A command that `installs` is kept away from the user's environments."""
         folder = self.folder / below
@@ -69,7 +70,7 @@ class Shell:
         if installs:
             program = self.pythons.own_program(command.text, program, arguments)
         runner, access = self.sandbox.terms([program, *arguments], command.variables, installs, network)
-        launch = Launch([program, *arguments], folder, environment, timeout or self.timeout, access, stdout=stdout)
+        launch = Launch([program, *arguments], folder, environment, timeout or self.timeout, access, memory, stdout)
         running = partial(runner.run, launch)
         finished = await with_room(running, self._worktree.parent, self.on_full_disk)
         return replace(finished, output=self.cleaned(finished.output))

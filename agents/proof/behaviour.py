@@ -1,0 +1,100 @@
+"""The step that asks what shows a fix to be right. With no answer it waits for a person, and if wrong it is refused."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+
+from ...core.errors import Refusal
+from ...core.languages import language_of
+from ...core.languages.regions import function_at
+from ...core.model.fix import Difference, Fix, Risk, short_id
+from ...core.proof.sameness import ANSWERS, DIFFERS, UNPROVEN, Pair, Verdict, Versions
+from ...core.text.document import Document
+from ...core.text.span import Span
+from ...core.text.wording import one_line
+from ...tools.comparers import comparers
+from .lab import lab_for
+from .trial import Trial
+
+_NO_COMPARER = "Nothing can compare two versions of this kind of file, so it takes a person to judge the edit."
+_LONGEST_VALUE = 400
+
+
+async def behaviour_step(trial: Trial) -> None:
+    # A person decides on a held fix, so one comparison of it is enough.
+    unproven = ((fix, key) for fix, key, _ in _in_place(trial) if fix.needs_evidence and fix.compared != key)
+    waiting = {fix: key for fix, key in unproven if not (fix.held and fix.compared)}
+    if not waiting:
+        return
+    trial.doing(f"comparing {len(waiting)} fixes with the old code")
+    verdicts = await _compare(trial, [_pair(fix, before) for fix, _, before in _in_place(trial) if fix in waiting])
+    # A verdict counts for nothing once another fix to the same function has left the trial.
+    for fix, key, _ in _in_place(trial):
+        if waiting.get(fix) == key and fix.id in verdicts:
+            fix.compared = key
+            _act_on(trial, fix, verdicts[fix.id])
+
+
+def _in_place(trial: Trial) -> Iterator[tuple[Fix, str, dict[str, Document]]]:
+    """Each fix, with a key for the code that it changes, and its files as they are just before it."""
+    files: dict[str, Document] = {}
+    for fix in (each for each in list(trial.fixes) if each in trial.fixes):
+        before = {path: files.get(path) or trial.queue.ledger.on_branch(path) for path in fix.paths}
+        yield fix, _key(fix, before) if fix.needs_evidence else "", before
+        if fix in trial.fixes:
+            files |= {path: document.apply(fix.hunks(path)) for path, document in before.items()}
+
+
+def _key(fix: Fix, before: dict[str, Document]) -> str:
+    functions: list[object] = []
+    for path, document in before.items():
+        for line in {document.number((*hunk.removed, hunk.above)[0]) for hunk in fix.hunks(path)}:
+            lines = function_at(path, document.body, Span(line, line))
+            functions += document.lines[lines.start - 1 : lines.stop - 1] if lines else ()
+    return short_id(fix.id, functions)
+
+
+def _pair(fix: Fix, before: dict[str, Document]) -> Pair:
+    return Pair(fix.id, tuple(Versions(p, old.content, old.apply(fix.hunks(p)).content) for p, old in before.items()))
+
+
+async def _compare(trial: Trial, pairs: Sequence[Pair]) -> dict[str, Verdict]:
+    verdicts = {pair.id: Verdict(missing=_NO_COMPARER) for pair in pairs}
+    async with lab_for(trial.sources, trial.workspace) as lab:
+        for comparer in comparers():
+            undecided = (pair for pair in pairs if verdicts[pair.id].missing)
+            if own := [pair for pair in undecided if _languages(pair) <= set(comparer.languages)]:
+                found = await comparer.compare(lab, own)
+                verdicts |= {name: verdict for name, verdict in found.items() if verdict != Verdict()}
+    return verdicts
+
+
+def _languages(pair: Pair) -> set[str]:
+    return {language.name if (language := language_of(each.path)) else "" for each in pair.files}
+
+
+def _act_on(trial: Trial, fix: Fix, verdict: Verdict) -> None:
+    def hidden(text: str) -> str:
+        for path in fix.paths:
+            text = trial.sources.hide(path, text)
+        return one_line(text, _LONGEST_VALUE)
+
+    fix.sameness, fix.difference = verdict.evidence, None
+    fix.lift_risks({UNPROVEN, DIFFERS, *(ANSWERS[verdict.evidence] if verdict.evidence else ())})
+    if verdict.difference:
+        fix.difference = Difference(*map(hidden, astuple(verdict.difference)))
+        if not _may_change_behaviour(trial, fix):
+            advice = "Fix the finding so that the code behaves exactly as before."
+            trial.queue.refuse_fix(fix, Refusal("behaviour", f"It changes behaviour: {fix.difference}. {advice}"))
+            trial.workspace.reporter.say(f"Refused a fix for {fix.rules[0]} in {fix.paths[0]}: {fix.difference}")
+            trial.prune()
+            return
+        fix.add_risks([Risk(DIFFERS, "changes behaviour, as its rule may ask")])
+    elif verdict.missing:
+        fix.add_risks([Risk(UNPROVEN, f"is not shown to behave the same. {hidden(verdict.missing)}")])
+    if fix.risks and not fix.held and trial.workspace.settings.review == "risky":
+        trial.hold(fix)
+
+
+def _may_change_behaviour(trial: Trial, fix: Fix) -> bool:
+    findings = [entry.finding for entry in trial.queue.held_by(fix)]
+    return any(each.calls_for_a_change or trial.sources.rule(each).changes_behaviour for each in findings)

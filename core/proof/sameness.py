@@ -1,0 +1,44 @@
+"""What shows that a fix behaves as the old code did, and which risks that answers."""
+
+from dataclasses import dataclass
+
+from ..model.fix import Difference, Sameness
+
+UNPROVEN = "unproven"
+"""The code of the risk that nothing shows a fix to behave the same."""
+DIFFERS = "differs"
+"""The code of the risk that a fix changes behaviour, as its rule asks."""
+
+_ABOUT_BEHAVIOUR = frozenset({"behaviour", "flow", "loose-ends", "format", "recursion", "unexecuted", UNPROVEN})
+ANSWERS: dict[Sameness, frozenset[str]] = {
+    "same_code": _ABOUT_BEHAVIOUR | {"removed-import", "new-import", "assertions"},
+    "known_rewrite": frozenset(),
+    "same_behaviour": _ABOUT_BEHAVIOUR,
+}
+"""Comparing a function says nothing of its name or of its module's imports."""
+ANSWERABLE = frozenset[str]().union(*ANSWERS.values())
+
+
+@dataclass(frozen=True)
+class Versions:
+    """A whole file, without and with a fix."""
+
+    path: str
+    before: bytes
+    after: bytes
+
+
+@dataclass(frozen=True)
+class Pair:
+    id: str
+    files: tuple[Versions, ...]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """At most one of its parts is set."""
+
+    evidence: Sameness | None = None
+    difference: Difference | None = None
+    missing: str = ""
+    """A sentence for a person: why the fix is not proven, and what would prove it."""

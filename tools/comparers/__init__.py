@@ -1,0 +1,23 @@
+"""Tells whether the old and the new version of some code are the same, by compiling or by running both."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
+
+from ...core.proof.sameness import Pair, Verdict
+from .lab import Lab
+
+
+class Comparer(Protocol):
+    @property
+    def languages(self) -> Collection[str]:
+        """It gets the pairs whose files are all in these."""
+        ...
+
+    async def compare(self, lab: Lab, pairs: Sequence[Pair]) -> Mapping[str, Verdict]:
+        """By the pair's id. A pair that it leaves out, or does not decide, goes on to the next comparer."""
+        ...
+
+
+def comparers() -> list[Comparer]:
+    """The cheapest first."""
+    return []

@@ -1,0 +1,42 @@
+"""Where comparers work: the worktree at the branch's last commit, in the sandbox."""
+
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core.model.check import Check
+from ..git.worktree import Worktree
+from ..runners.commands import Command, command_line
+from ..runners.run import Finished
+from ..runners.shell import Shell
+
+_MEMORY = 2 * 2**30
+
+
+@dataclass(frozen=True)
+class Lab:
+    """A pair's `before` may be ahead of the worktree's file, by other fixes that are being tried with it."""
+
+    worktree: Worktree
+    shell: Shell
+    folder: Path
+    """For comparers' own files, for as long as the run keeps its base and checks. Commands may write there."""
+    paths: Collection[str]
+    """The tracked files."""
+    checks: Sequence[Check]
+    flagged: Callable[[], Mapping[str, Collection[int]]]
+    """The lines of all findings that the run works on, so that one run of the checks can serve every later fix."""
+    run_checks: Callable[[Mapping[str, bytes], Mapping[str, str]], Awaitable[Finished]]
+    """With these files' contents and these variables. The worktree is put back afterwards."""
+
+    @property
+    def confined(self) -> bool:
+        """With no sandbox, code may be run only on the inputs that the checks gave it themselves."""
+        return self.shell.sandbox.runner.confines
+
+    async def run(
+        self, arguments: Sequence[str], timeout: float, below: str = "", variables: Mapping[str, str] | None = None
+    ) -> Finished:
+        """As a check runs, in the project or `below` it. Its output is cut and masked, so results go through files."""
+        command = Command(command_line(arguments), tuple(arguments), variables or {})
+        return await self.shell.run(command, timeout=timeout, below=below, memory=_MEMORY)
