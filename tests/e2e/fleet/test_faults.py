@@ -52,12 +52,13 @@ class Trap:
         return rewriting(*GOOD_EDIT)(prompt)
 
     def catch(self, fleet, workers):
-        """Gives each worker's repository, once it has fixes that are proven and not pushed."""
+        """Gives each worker's repository, once all fixes but the last are proven and not pushed."""
         self.open.clear()
 
         def half_done():
             found = fleet.repositories()
-            return all(each in self.caught and found[each]["findings"]["fixed"] for each in map(fleet.held_by, workers))
+            held = map(fleet.held_by, workers)
+            return all(each in self.caught and found[each]["findings"]["fixed"] == 4 for each in held)
 
         until(half_done, 200)
         return [fleet.held_by(worker) for worker in workers]
