@@ -3,12 +3,14 @@
 from collections.abc import Generator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .editing import TrackerEdit
 from .folder import TrackerFolder
-from .markdown_sync import mirror, require_synced
 from .reading import Tracker
-from .writing import locked
+
+# What writes is imported late: `ready` is run often, and loading it would take longer than the query.
+if TYPE_CHECKING:
+    from .editing import TrackerEdit
 
 
 @contextmanager
@@ -16,13 +18,19 @@ def opened(place: Path | None) -> Generator[Tracker]:
     """Where Markdown is the source of truth, its edits are taken in first."""
     with closing(Tracker(TrackerFolder.find(place))) as tracker:
         if tracker.folder.markdown_rules:
+            from .markdown_sync import require_synced
+
             require_synced(tracker)
         yield tracker
 
 
 @contextmanager
-def editing(tracker: Tracker, actor: str = "") -> Generator[TrackerEdit]:
+def editing(tracker: Tracker, actor: str = "") -> Generator["TrackerEdit"]:
     """Nothing is written if the block raises. Markdown that exists is kept in step."""
+    from .editing import TrackerEdit
+    from .markdown_sync import mirror
+    from .writing import locked
+
     with locked(tracker.folder):
         tracker.cache.refresh()
         yield (edit := TrackerEdit(tracker, actor))
