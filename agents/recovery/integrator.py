@@ -85,7 +85,7 @@ class Integrator:
 
     async def _passes_again(self, trial: Trial) -> bool:
         """The steps before the checks have passed already."""
-        tried = list(trial.fixes)
+        tried, trial.expected = list(trial.fixes), expected(self._workspace)
         failure = await prove(trial, FROM_THE_CHECKS)
         return not (await prove(trial) if trial.fixes != tried and not failure else failure)
 
@@ -130,6 +130,7 @@ class Integrator:
         if not (failure := await prove(control, CHECKS)):
             return True
         excuse_silence(self._workspace, failure.result)
+        control.expected = expected(self._workspace)
         if await prove(control, CHECKS):
             log = self._reporter.keep_output("checks", failure.output)
             raise Blocked(f"{failure.summary} That now happens with no edit at all. Fix it; the output is in {log}")

@@ -11,6 +11,7 @@ from ..state.session import Session
 _LOSSES_BEFORE_GIVING_UP = 20
 _LOSSES_A_WIN = 10
 _AGAIN = "--retry-failed tries again"
+_RECALLED = f" (in an earlier run; {_AGAIN})"
 
 
 def _attempt_at(session: Session, entry: Entry) -> str:
@@ -42,7 +43,7 @@ def recall_failures(session: Session) -> None:
         if known and (old := earlier.get(_attempt_at(session, entry))):
             entry.verdict, entry.attempts, entry.objection = old.verdict, old.attempts, old.objection
             entry.tried, entry.given_up, entry.own_fix_refused = old.tried, old.given_up, True
-            entry.reason = f"{old.reason.partition(' (in an earlier run')[0]} (in an earlier run; {_AGAIN})"
+            entry.reason = old.reason.removesuffix(_RECALLED) + _RECALLED
             recalled.append(entry)
     session.queue.record(entries=recalled)
 

@@ -108,7 +108,7 @@ class FindingQueue:
         moved: list[Entry] = []
         for entry in self.by_path[path]:
             holder = None if entry.verdict == "dismissed" else holders.get(entry.id)
-            now = (_HELD_AS[holder.state], holder.id) if holder else (entry.standing[0], "")
+            now = (_HELD_AS[holder.state], holder.id) if holder else (entry.unfixed_outcome[0], "")
             if now != (entry.outcome, entry.fix):
                 self._count(entry, -1)
                 entry.outcome, entry.fix = now

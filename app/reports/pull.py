@@ -38,7 +38,7 @@ def pull_title(fixes: Sequence[Fix], by: By) -> str:
 
 def why_left(entry: Entry) -> str:
     if not entry.fix:
-        return entry.standing[1] or "not tried yet"
+        return entry.unfixed_outcome[1] or "not tried yet"
     return "the fix waits for review" if entry.outcome == "blocked" else "fixed for another pull request"
 
 

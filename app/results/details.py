@@ -37,7 +37,7 @@ class FindingDetail(BaseModel):
         reason = (
             _FIX_REASONS[fixes[entry.fix].state]
             if entry.fix
-            else entry.standing[1] or "it waits for a model or an outside agent"
+            else entry.unfixed_outcome[1] or "it waits for a model or an outside agent"
         )
         if entry.advice is not None:
             reason += f" (advisory: {entry.advice:.0%} likely to be a real risk)"

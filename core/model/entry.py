@@ -76,7 +76,7 @@ class Entry:
         return self.outcome == "pending" and not self.fix
 
     @property
-    def standing(self) -> tuple[Outcome, str]:
+    def unfixed_outcome(self) -> tuple[Outcome, str]:
         """Its outcome, and why, while no fix holds it."""
         if self.aside and self.verdict != "dismissed":
             return self.aside, self.aside_reason

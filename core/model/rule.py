@@ -40,9 +40,9 @@ class Rule:
     secret: bool = False
     """It reports credentials."""
     security: bool = False
-    changes_behaviour: bool = False
-    """It reports a bug, so a right fix makes the code do something else."""
     explains: frozenset[Aspect] | None = None
     """None when no skill says what a fix changes. The finding's message and span are then the only evidence."""
     terms: frozenset[str] = frozenset()
     """The calls, names, literals, keywords and operators that a fix may add or remove."""
+    changes_behaviour: bool = False
+    """It reports a bug, so a right fix makes the code do something else."""
