@@ -37,6 +37,7 @@ async def _file_saver(file: Path, thread: str, serde: JsonPlusSerializer) -> Asy
     async with aiosqlite.connect(make_file(file), isolation_level=None) as connection:
         saver = AsyncSqliteSaver(connection, serde=serde)
         await saver.setup()
+        await connection.execute("PRAGMA synchronous = NORMAL")  # A lost checkpoint only repeats a stage.
         for table in ("writes", "checkpoints"):
             await connection.execute(f"DELETE FROM {table} WHERE {_OLDER}", (thread, thread))
         yield saver

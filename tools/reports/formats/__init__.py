@@ -6,7 +6,7 @@ from ..report_format import ReportFormat
 from . import checkstyle, eslint, fetched, ruff, sarif, sonar
 
 FORMATS: tuple[type[ReportFormat[Any]], ...] = (
-    fetched.Fetched,
+    fetched.FetchedExport,
     ruff.RuffJson,
     eslint.EslintJson,
     sarif.Sarif,

@@ -101,7 +101,7 @@ def origin_of(file: Path) -> FetchOrigin | None:
         return None
 
 
-class Fetched(ReportFormat[Json]):
+class FetchedExport(ReportFormat[Json]):
     name = "a file from `sonarremedy fetch`"
 
     def knows(self, document: bytes | Json) -> bool:
