@@ -1,7 +1,6 @@
 """The built-in skills and a repository's own, and which of them apply."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -39,24 +38,11 @@ class Skills:
         built_in += [skill for skill in _built_in() if not (skill.match.languages and names[0].startswith("sonar:"))]
         rule = _first(built_in, names) or Rule()
         own = _first([skill for skill in self._own if skill.covers(language)], names)
-        return _overlay(own, rule) if own else rule
+        return own.over(rule) if own else rule
 
 
 def _first(skills: list[Skill], names: tuple[str, ...]) -> Rule | None:
     return next((skill.rules[name] for name in names for skill in skills if name in skill.rules), None)
-
-
-def _overlay(own: Rule, base: Rule) -> Rule:
-    """A repository may reword a rule and add caution, but cannot make a credential reach a model."""
-    return replace(
-        own,
-        guidance=own.guidance or base.guidance,
-        reminder=own.reminder or base.reminder,
-        secret=own.secret or base.secret,
-        security=own.security or base.security,
-        explains=base.explains if own.explains is None else own.explains,
-        terms=own.terms | base.terms,
-    )
 
 
 @lru_cache(maxsize=4096)

@@ -53,12 +53,23 @@ class RuleEntry(BaseModel, frozen=True, extra="forbid"):
     reminder: bool = False
     secret: bool = False
     security: bool = False
+    changes_behaviour: bool = False
+    safe_fix: bool = False
     explains: Annotated[frozenset[Aspect], _Spaced] | None = None
     terms: Words = ()
 
     def rule(self) -> Rule:
         security = self.security or self.secret
-        return Rule(self.guidance, self.reminder, self.secret, security, self.explains, frozenset(self.terms))
+        return Rule(
+            guidance=self.guidance,
+            reminder=self.reminder,
+            secret=self.secret,
+            security=security,
+            changes_behaviour=self.changes_behaviour or security,
+            safe_fix=self.safe_fix,
+            explains=self.explains,
+            terms=frozenset(self.terms),
+        )
 
 
 class FrontMatter(BaseModel, frozen=True, extra="forbid"):
@@ -117,7 +128,10 @@ def read_skill(file: Path) -> Skill:
         raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
     except (OSError, ValueError, yaml.YAMLError) as error:
         raise _malformed(file, " ".join(str(error).split())) from error
-    rules = {canonical(rule_id): rule for entry in front.rules for rule in [entry.rule()] for rule_id in entry.ids}
+    rules: dict[str, Rule] = {}
+    for entry in front.rules:
+        rule = entry.rule()
+        rules |= {name: rule.over(rules[name]) if name in rules else rule for name in map(canonical, entry.ids)}
     return Skill(front.name, front.match, rules, parts[2].strip())
 
 

@@ -20,12 +20,13 @@ def rule(rule_id, path, tool=""):
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.parent.name)
-def test_a_skill_is_short_and_lists_each_rule_once(file):
+def test_a_skill_is_short_and_guides_each_rule_once(file):
     skill = read_skill(file)
     assert skill.name == file.parent.name
     assert 0 < len(skill.body) <= 450
     front = yaml.safe_load(re.split(r"(?m)^---$", file.read_text(encoding="utf-8"))[1])
-    ids = Counter(rule_id for entry in front.get("rules", ()) for rule_id in entry["ids"].split())
+    guided = [entry for entry in front.get("rules", ()) if "guidance" in entry]
+    ids = Counter(rule_id for entry in guided for rule_id in entry["ids"].split())
     assert [rule_id for rule_id, count in ids.items() if count > 1] == []
 
 
@@ -78,6 +79,23 @@ def test_reminders():
         assert rule(rule_id, path).reminder
     assert rule("sonarjs/todo-tag", "a.vue").reminder
     assert not rule("java:S1874", "A.java").reminder
+
+
+@pytest.mark.parametrize(
+    ("path", "bugs", "smells"),
+    [
+        ("a.py", "B006 E722 B904 B905 python:S5717 python:S112 S608", "SIM102 C901 E711 F841 python:S3776"),
+        ("a.ts", "eqeqeq typescript:S1440 @typescript-eslint/no-floating-promises", "no-var typescript:S6582"),
+        ("A.java", "java:S2142 java:S112 java:S2259", "java:S1117 java:S1155 java:S1130"),
+    ],
+)
+def test_only_the_fix_for_a_bug_is_meant_to_change_behaviour(path, bugs, smells):
+    assert [each for each in f"{bugs} {smells}".split() if rule(each, path).changes_behaviour] == bugs.split()
+
+
+def test_a_rule_that_is_listed_twice_has_what_both_entries_say():
+    assert rule("B006", "a.py").changes_behaviour
+    assert "`None`" in rule("B006", "a.py").guidance
 
 
 def test_secrets():
