@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sonarremedy.tools.git.worktree import remove_folder
 from sonarremedy.tools.runners.commands import command_line
 
 RUFF = ("ruff", "check", "--isolated", "--no-cache", "--select", "F,B,SIM,RET,C4,PLR,UP,PIE,E7")
@@ -31,6 +32,9 @@ _NOT_FOR_TESTS = ("eslint", "@ljharb", "@browserify", "browserify", "bundle", "c
 class Project:
     release: str
     check: tuple[str, ...]
+    clone: str = ""
+    """Its repository, where no package has its tests. The release is then a commit."""
+    node_tools: tuple[str, ...] = ()
 
     @property
     def python(self) -> bool:
@@ -49,6 +53,21 @@ PROJECTS = {
     "pycparser": Project("pycparser==3.12", (*_PYTHON, "pytest", "-q", "tests")),
     "more-itertools": Project("more-itertools==11.2.1", (*_PYTHON, "unittest", "discover", "-s", "tests", "-t", ".")),
     "qs": Project("qs@6.17.2", ("node", "node_modules/tape/bin/tape", "test/**/*.js")),
+}
+_MAVEN = ("mvn", "-B", "-q", "test", "-Drat.skip", "-Djacoco.skip", "-Danimal.sniffer.skip", "-Dmaven.buildNumber.skip")
+FOR_PAIRS = PROJECTS | {
+    "tabulate": Project("tabulate==0.10.0", (*_PYTHON, "pytest", "-q", "test")),
+    "superstruct": Project(
+        "d31f007fbe39d304b68e25604b12d452869a5264",  # 2.0.2
+        ("node", "node_modules/vitest/vitest.mjs", "run", "--no-cache"),
+        "https://github.com/ianstormtaylor/superstruct",
+        ("vitest@1.6.0", "typescript@4.9.5", "lodash@4.17.21", "@types/node@18.7.14"),
+    ),
+    "commons-cli": Project(
+        "698b238276c0e22e97e4aec703a0b00201d29666",  # 1.9.0
+        _MAVEN,
+        "https://github.com/apache/commons-cli",
+    ),
 }
 
 
@@ -86,8 +105,21 @@ def fresh_copy(name: str, cache: Path, target: Path) -> Path:
     """Downloads the project once, and copies it."""
     original = cache / name
     if not (original / ".git").exists():
-        _download(PROJECTS[name], original)
+        (_clone if FOR_PAIRS[name].clone else _download)(FOR_PAIRS[name], original)
     return shutil.copytree(original, target, symlinks=True)
+
+
+def _clone(project: Project, root: Path) -> None:
+    shutil.rmtree(root, ignore_errors=True)
+    root.mkdir(parents=True)
+    run(root, "git", "clone", "--quiet", "--no-checkout", project.clone, ".")
+    run(root, "git", "checkout", "--quiet", project.release)
+    remove_folder(root / ".git")
+    if project.node_tools:
+        package = json.loads((root / "package.json").read_bytes())
+        (root / "package.json").write_text(json.dumps(package | {"devDependencies": {}}, indent=2))
+        run(root, "npm", "install", "--ignore-scripts", "--no-package-lock", "--save-dev", *project.node_tools)
+    commit_all(root)
 
 
 def _download(project: Project, root: Path) -> None:
