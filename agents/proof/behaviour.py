@@ -1,12 +1,12 @@
 """The step that asks what shows a fix to be right. With no answer it waits for a person, and if wrong it is refused."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
 
 from ...core.errors import Refusal
 from ...core.languages import language_of
 from ...core.languages.regions import function_at
-from ...core.model.fix import Difference, Fix, Risk, short_id
+from ...core.model.fix import Fix, Risk, short_id
+from ...core.proof.explanations import readable
 from ...core.proof.sameness import ANSWERS, DIFFERS, UNPROVEN, Pair, Verdict, Versions
 from ...core.text.document import Document
 from ...core.text.span import Span
@@ -16,7 +16,7 @@ from .lab import lab_for
 from .trial import Trial
 
 _NO_COMPARER = "Nothing can compare two versions of this kind of file, so it takes a person to judge the edit."
-_LONGEST_VALUE = 400
+_LONGEST_SENTENCE = 600
 
 
 async def behaviour_step(trial: Trial) -> None:
@@ -76,21 +76,22 @@ def _act_on(trial: Trial, fix: Fix, verdict: Verdict) -> None:
     def hidden(text: str) -> str:
         for path in fix.paths:
             text = trial.sources.hide(path, text)
-        return one_line(text, _LONGEST_VALUE)
+        return text
 
     fix.sameness, fix.difference = verdict.evidence, None
+    fix.missing = one_line(hidden(verdict.missing), _LONGEST_SENTENCE)
     fix.lift_risks({UNPROVEN, DIFFERS, *(ANSWERS[verdict.evidence] if verdict.evidence else ())})
     if verdict.difference:
-        fix.difference = Difference(*map(hidden, astuple(verdict.difference)))
+        fix.difference = readable(verdict.difference, hidden)
         if not _may_change_behaviour(trial, fix):
             advice = "Fix the finding so that the code behaves exactly as before."
-            trial.queue.refuse_fix(fix, Refusal("behaviour", f"It changes behaviour: {fix.difference}. {advice}"))
+            trial.queue.refuse_fix(fix, Refusal("behaviour", f"It changes behaviour: {fix.difference}.\n{advice}"))
             trial.workspace.reporter.say(f"Refused a fix for {fix.rules[0]} in {fix.paths[0]}: {fix.difference}")
             trial.prune()
             return
         fix.add_risks([Risk(DIFFERS, "changes behaviour, as its rule may ask")])
     elif verdict.missing:
-        fix.add_risks([Risk(UNPROVEN, f"is not shown to behave the same. {hidden(verdict.missing)}")])
+        fix.add_risks([Risk(UNPROVEN, "is not shown to behave the same")])
     if fix.risks and not fix.held and trial.workspace.settings.review == "risky":
         trial.hold(fix)
 

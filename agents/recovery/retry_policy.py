@@ -44,6 +44,7 @@ def recall_failures(session: Session) -> None:
             entry.verdict, entry.attempts, entry.objection = old.verdict, old.attempts, old.objection
             entry.tried, entry.given_up, entry.own_fix_refused = old.tried, old.given_up, True
             entry.reason = old.reason.removesuffix(_RECALLED) + _RECALLED
+            entry.difference = old.difference
             recalled.append(entry)
     session.queue.record(entries=recalled)
 

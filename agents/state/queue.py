@@ -151,6 +151,8 @@ class FindingQueue:
 
     def refuse_fix(self, fix: Fix, refusal: Refusal) -> None:
         fix.state = "dropped"
+        for entry in self.held_by(fix) if refusal.step == "behaviour" else ():
+            entry.difference = fix.difference
         with self.store.database.transaction():
             self.record([fix])
             self.refuse(self.held_by(fix), refusal, fix.origin, fix.diff)

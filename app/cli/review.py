@@ -6,6 +6,7 @@ from rich.prompt import Confirm, Prompt
 from rich.text import Text
 
 from ...core.errors import UserError
+from ...core.model.fix import Difference
 from ...core.model.run import Verdict
 from ...core.text.wording import count, one_line, printable
 from ..operations.common.place import Place
@@ -13,7 +14,7 @@ from ..operations.fleet.places import Fleet
 from ..operations.fleet.review import FleetWaiting, fleet_waiting
 from ..operations.recovery.answers import Selection, carry_out_answers, leave_answer
 from ..operations.review.waiting import Waiting, waiting
-from ..reports.phrases import evidence_phrase
+from ..reports.phrases import difference_rows, evidence_phrase
 from ..results.details import FindingDetail, FixDetail
 from ..results.summary import Summary
 from .progress import ProgressDisplay
@@ -142,9 +143,21 @@ def _show(item: Item, inbox: Waiting, position: str) -> None:
         field("Rule", one_line(inbox.rules.get(rule, ""), 500))
     if isinstance(item, FindingDetail):
         field("Why", item.reason)
+        _show_difference("Refused", "an edit that changed behaviour:", item.refused_difference)
         return
     for name, texts in (("Risk", item.risks), ("Worker", item.notes), ("Follow-up", item.follow_up)):
         for text in texts:
             field(name, text)
+    _show_difference("Differs", "this fix changes behaviour:", item.difference)
+    for earlier in dict.fromkeys(each.refused_difference for each in item.findings):
+        _show_difference("Refused", "an earlier edit, which changed behaviour:", earlier)
     field("Evidence", evidence_phrase(item))
+    field("To prove", item.to_prove)
     show_diff(item.diff)
+
+
+def _show_difference(name: str, text: str, difference: Difference | None) -> None:
+    if difference:
+        field(name, text)
+        for part, value in difference_rows(difference).items():
+            field(f"  {part}", value)

@@ -10,7 +10,7 @@ from ..operations.bugs.answers import question_meant
 from ..operations.common.place import Place
 from ..operations.recovery.answers import Selection, choose, leave_answer
 from ..operations.review.waiting import waiting
-from ..reports.phrases import evidence_phrase
+from ..reports.phrases import difference_text, evidence_phrase
 from ..results.details import FindingDetail, FixDetail
 from .bugs import described
 from .calls import Call, Elicitation, Json, Reply
@@ -86,4 +86,5 @@ def _described(item: Item) -> str:
     if isinstance(item, FindingDetail):
         return f"{one_line(item.message, 300)}\nThere is no fix: {one_line(item.reason, 600)}"
     risks = "".join(f"Risk: {one_line(risk, 300)}\n" for risk in item.risks)
-    return f"{risks}Evidence: {evidence_phrase(item)}\n{item.diff}"
+    difference = f"{difference_text(item.difference)}\n" if item.difference else ""
+    return f"{risks}{difference}Evidence: {evidence_phrase(item)}\nTo prove: {item.to_prove}\n{item.diff}"

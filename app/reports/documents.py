@@ -10,7 +10,7 @@ from ...core.text.escaping import inert
 from ...core.text.wording import one_line, printable
 from ...prompts import fenced
 from ..results.report import Report
-from .phrases import GATE_HEADINGS, diff_lines, evidence_phrase, facts, gate_rows
+from .phrases import CAUGHT_HEADING, GATE_HEADINGS, diff_lines, difference_text, evidence_phrase, facts, gate_rows
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$@#!]|(?<=\w):(?=//)")
 
@@ -46,6 +46,8 @@ def document(report: Report, form: Literal["markdown", "html"]) -> str:
             gate_headings=GATE_HEADINGS,
             gate=gate_rows(report.gate),
             diff_lines=diff_lines,
+            caught_heading=CAUGHT_HEADING,
+            difference=difference_text,
             evidence=evidence_phrase,
             text=markdown_text,
             fenced=fenced,

@@ -7,11 +7,13 @@ from ...core.model.entry import OUTCOMES
 from ...core.text.wording import count, printable
 
 if TYPE_CHECKING:
+    from ...core.model.fix import Difference
     from ..results.details import FixDetail
     from ..results.report import Report
     from ..results.summary import Counts, GateCondition, Spent
 
 GATE_HEADINGS = ("Gate condition", "Limit", "Before", "After")
+CAUGHT_HEADING = "Edits refused for changing behaviour"
 _DIFF_KINDS = {"+": "added", "-": "removed", "@": "position"}
 
 
@@ -28,12 +30,20 @@ def spend_phrase(spend: "Spent") -> str:
 
 
 def evidence_phrase(fix: "FixDetail") -> str:
-    parts = [", ".join(fix.evidence) or "the checks pass", fix.reach]
+    parts = [", ".join(fix.evidence) or "the checks pass", *filter(None, [fix.comparison]), fix.reach]
     if fix.unconfirmed:
         parts.append(f"not confirmed by Sonar: {fix.unconfirmed}")
     if fix.typesafe_precheck is not None:
         parts.append(f"advisory: {fix.typesafe_precheck:.0%} likely to address its finding")
     return "; ".join(parts)
+
+
+def difference_rows(difference: "Difference") -> dict[str, str]:
+    return {"Input": difference.input, "Before": difference.before, "After": difference.after}
+
+
+def difference_text(difference: "Difference") -> str:
+    return "\n".join(f"{name:<8}{printable(value)}" for name, value in difference_rows(difference).items())
 
 
 def gate_rows(gate: Sequence["GateCondition"]) -> list[tuple[str, str, str, str]]:

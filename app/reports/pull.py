@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from textwrap import indent
 
 from ...agents.delivery.bundles import By, topic_of
 from ...agents.state.session import Session
 from ...core.model.entry import Entry
-from ...core.model.fix import REACH_WORDS, Fix, by_path
+from ...core.model.fix import REACH_WORDS, SAMENESS_WORDS, Fix, by_path
 from ...core.text.escaping import inert
 from ...core.text.wording import count, one_line
-from ...prompts import code_span
+from ...prompts import code_span, fenced
+from .phrases import difference_text
 
 _LISTED = 40
 _RULES_EXPLAINED = 8
@@ -17,6 +19,7 @@ _EVIDENCE = {
     "locally_verified": "checks that execute the changed lines passed",
     "compiled": "the checks compile or load the file",
     "analyzer_confirmed": "the analyzer no longer reports the finding",
+    **SAMENESS_WORDS,
 }
 _ORIGINS = {
     "analyzer": "the analyzer",
@@ -49,7 +52,11 @@ def pull_body(session: Session, fixes: Sequence[Fix], left: Counter[str], confir
     evidence = Counter(name for fix in fixes for name in fix.evidence for _ in fix.findings)
     origins = Counter(_ORIGINS[fix.origin] for fix in fixes for _ in fix.findings)
     unrun = Counter(REACH_WORDS[fix.reach] for fix in fixes if fix.reach != "executed" for _ in fix.findings)
-    risks = [f"{code_span(fix.paths[0])}: {code_span(risk)}" for fix in fixes for risk in (*fix.risks, *fix.follow_up)]
+    risks = [
+        f"{code_span(fix.paths[0])}: {code_span(risk)}"
+        for fix in fixes
+        for risk in filter(None, (*fix.risks, fix.missing, *fix.follow_up))
+    ]
     sections = {
         "Rules": _rules(session, entries),
         "Findings": [
@@ -64,10 +71,15 @@ def pull_body(session: Session, fixes: Sequence[Fix], left: Counter[str], confir
         ],
         "Risks": [*(f"For {count(number, 'finding')}, {how}." for how, number in unrun.items()), *dict.fromkeys(risks)]
         or ["The guards found none."],
+        "Changed behaviour": [
+            f"In {code_span(fix.paths[0])}:\n{indent(fenced(difference_text(fix.difference)), '  ')}"
+            for fix in fixes
+            if fix.difference
+        ],
         "Left": [f"{count(number, 'finding')}: {code_span(why)}" for why, number in left.most_common()] or ["Nothing."],
     }
     parts = [f"Fixes {count(len(entries), 'static-analysis finding')} in {count(len(by_path(fixes)), 'file')}."]
-    parts += [f"### {heading}\n\n{_bullets(items)}" for heading, items in sections.items()]
+    parts += [f"### {heading}\n\n{_bullets(items)}" for heading, items in sections.items() if items]
     parts.append(
         "Closing this unmerged dismisses its findings. Once you commit to its branch, SonarRemedy leaves it to you."
     )

@@ -1,7 +1,8 @@
 """The report for a terminal: totals, which stay short however large the run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from textwrap import indent
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -9,13 +10,15 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from ...core.model.fix import Difference
 from ...core.text.wording import one_line, printable
-from .phrases import GATE_HEADINGS, facts, gate_rows
+from .phrases import CAUGHT_HEADING, GATE_HEADINGS, difference_text, facts, gate_rows
 
 if TYPE_CHECKING:
     from ..results.report import Report
 
 _FINDINGS_LISTED = 30
+_DIFFERENCES_LISTED = 5
 
 
 def grid(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Table:
@@ -27,6 +30,14 @@ def grid(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Table:
     return table
 
 
+def _differences(heading: str, titled: Sequence[tuple[str, Difference | None]]) -> Iterator[Text]:
+    found = [(title, difference) for title, difference in titled if difference]
+    if found:
+        yield Text(f"{heading}: {len(found):,}", "bold")
+    for title, difference in found[:_DIFFERENCES_LISTED]:
+        yield Text(f"  {printable(title)}\n{indent(difference_text(difference), '    ')}")
+
+
 def tables(report: "Report") -> Group:
     parts: list[RenderableType] = [Text(f"Run {report.run}", "bold")]
     parts += [Text.assemble((f"{name:<10}", "dim"), printable(value)) for name, value in facts(report).items()]
@@ -35,6 +46,9 @@ def tables(report: "Report") -> Group:
     if report.rules:
         rows = [(each.rule, each.before, each.outcomes.fixed, each.after) for each in report.rules]
         parts.append(grid(("Rule", "Before", "Fixed", "After"), rows))
+    refused = [(f"{each.rule} at {each.place}", each.refused_difference) for each in report.caught]
+    kept = [(f"{', '.join(fix.rules)} in {', '.join(fix.paths)}, {fix.state}", fix.difference) for fix in report.fixes]
+    parts += [*_differences(CAUGHT_HEADING, refused), *_differences("Fixes that change behaviour", kept)]
     if len(report.left) > _FINDINGS_LISTED:
         reasons = Counter((each.outcome, each.reason) for each in report.left).most_common(_FINDINGS_LISTED)
         parts.append(grid(("Left", "Outcome", "Commonest reasons"), [(number, *why) for why, number in reasons]))

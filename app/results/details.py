@@ -6,7 +6,8 @@ from pydantic import BaseModel
 
 from ...core.model.entry import Entry, Outcome
 from ...core.model.finding import Kind, Severity
-from ...core.model.fix import REACH_WORDS, Evidence, Fix, FixState, Origin
+from ...core.model.fix import REACH_WORDS, SAMENESS_WORDS, Difference, Evidence, Fix, FixState, Origin
+from ...core.proof.explanations import what_would_prove
 
 _FIX_REASONS: dict[FixState, str] = {
     "staged": "its fix waits for the proof",
@@ -30,6 +31,8 @@ class FindingDetail(BaseModel):
     reason: str
     fix: str | None
     typesafe_hotspot_risk: float | None = None
+    refused_difference: Difference | None = None
+    """How an edit for it changed behaviour, and was refused for that."""
 
     @classmethod
     def of(cls, entry: Entry, fixes: Mapping[str, Fix]) -> "FindingDetail":
@@ -54,6 +57,7 @@ class FindingDetail(BaseModel):
             reason=reason,
             fix=entry.fix or None,
             typesafe_hotspot_risk=entry.advice,
+            refused_difference=entry.difference,
         )
 
     @property
@@ -78,6 +82,12 @@ class FixDetail(BaseModel):
     unconfirmed: str | None = None
     """Why Sonar's analysis did not confirm it."""
     typesafe_precheck: float | None = None
+    comparison: str | None = None
+    """What shows that it behaves as the old code did, in words."""
+    difference: Difference | None = None
+    """How it changes behaviour, as its rule asks."""
+    to_prove: str | None = None
+    """What would prove a parked fix."""
 
     @classmethod
     def of(cls, fix: Fix, entries: Mapping[str, Entry], fixes: Mapping[str, Fix]) -> "FixDetail":
@@ -97,4 +107,7 @@ class FixDetail(BaseModel):
             diff=fix.diff,
             unconfirmed=fix.unconfirmed or None,
             typesafe_precheck=fix.advice,
+            comparison=next((words for name, words in SAMENESS_WORDS.items() if name in fix.evidence), None),
+            difference=fix.difference,
+            to_prove=what_would_prove(fix) if fix.state == "parked" else None,
         )

@@ -26,3 +26,5 @@ class Report(Summary):
     fixes: list[FixDetail]
     left: list[FindingDetail]
     """Every finding that is not fixed."""
+    caught: list[FindingDetail]
+    """The findings for which an edit was refused because it changed behaviour."""

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from ..text.document import PinnedEdit
 from .finding import Finding
+from .fix import Difference
 
 Outcome = Literal["fixed", "pending", "blocked", "deferred", "failed", "dismissed", "skipped"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
@@ -65,6 +66,8 @@ class Entry:
     alone: bool = False
     """It needs a job of its own, since a shared one was too large for the model."""
     aside_code: AsideCode | None = None
+    difference: Difference | None = None
+    """For which an edit was last refused. It stays when a later attempt succeeds."""
 
     def __post_init__(self) -> None:
         if self.aside and not self.aside_code:

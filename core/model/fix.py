@@ -19,6 +19,11 @@ REACH_WORDS: dict[Reach, str] = {
     "file": "the checks read the file; which of its lines they execute is not known",
     "unreached": "the checks are not known to reach the file",
 }
+SAMENESS_WORDS: dict[Sameness, str] = {
+    "same_code": "the old and the new code compile to the same thing",
+    "known_rewrite": "it is a mechanical rewrite that is known to be safe",
+    "same_behaviour": "the old and the new code did the same on every input that was tried",
+}
 _TRUST: tuple[Origin, ...] = ("analyzer", "analyzer_unsafe", "agent", "model")
 
 
@@ -94,6 +99,8 @@ class Fix:
     """Stands for the code on which it was last compared."""
     sameness: Sameness | None = None
     difference: Difference | None = None
+    missing: str = ""
+    """Why the last comparison showed nothing, and what would prove it."""
 
     def lift_risks(self, codes: Collection[str]) -> None:
         self.risks = tuple(text for text in self.risks if self.risk_codes.get(text) not in codes)

@@ -40,4 +40,5 @@ def report(place: Place, run: str | None = None) -> Report:
         ],
         fixes=[FixDetail.of(fix, entries, fixes) for fix in fixes.values() if fix.state != "staged"],
         left=sorted(left, key=lambda each: (OUTCOMES.index(each.outcome), each.path, each.line or 0)),
+        caught=[FindingDetail.of(entry, fixes) for entry in counted if entry.difference],
     )

@@ -10,6 +10,7 @@ from support.sample_code import GOOD_EDIT, parsers
 from support.scripted_model import rewriting
 from support.serving import site, until
 from support.tracking import issue, shown
+from support.verdicts import MISSING, recover_with_each_verdict
 
 pytestmark = pytest.mark.slow
 PLANTED = "<script>planted=1</script><img src=x onerror=planted=1>"
@@ -75,6 +76,17 @@ def test_watching_a_live_run_and_approving_a_rule_while_it_goes_on(project, mode
         sees(page, "A person must decide on 1 finding")
         examine(page)
     assert counts() == {"fixed": 3, "deferred": 1, "blocked": 1}
+
+
+def test_a_difference_and_what_would_prove_a_fix(project, monkeypatch):
+    recover_with_each_verdict(project, monkeypatch)
+    with site(project) as address, browsing(address) as page:
+        go(page, "Review")
+        sees(page, "This fix changes behaviour")
+        assert page.locator(".notice code").all_inner_texts()[-3:-1] == ["f('[masked secret]') twice", "[1,  1]"]
+        examine(page)
+        page.keyboard.press("j")
+        sees(page, MISSING)
 
 
 def test_approving_a_bugs_diagnosis(project, model):

@@ -7,6 +7,9 @@ import { badge, dialog, facts, output } from "../parts.js";
 
 const NAMES = { prompt: "Prompt", reply: "Answer", approved: "Approved by a person" };
 
+export const CHANGED = "This fix changes behaviour";
+export const REFUSED = "An earlier edit was refused, since it changed behaviour";
+
 export const placeOf = (finding) => (finding.line ? `${finding.path}:${finding.line}` : finding.path);
 
 export async function showHistory(run, id) {
@@ -22,10 +25,16 @@ export async function showHistory(run, id) {
     ["Evidence", fix && evidenceOf(fix)],
   ]);
   const none = !events.length && h("p.quiet", fix ? "No model was asked: this is the analyzer's own fix." : "Nothing has been tried yet.");
-  dialog(`History of ${finding.rule}`, [about, told, none, fix && (await diff(fix.diff))], { wide: true });
+  dialog(`History of ${finding.rule}`, [about, differenceOf(REFUSED, finding.refused_difference), differenceOf(CHANGED, fix?.difference), told, none, fix && (await diff(fix.diff))], { wide: true });
+}
+
+export function differenceOf(title, difference) {
+  if (!difference) return null;
+  const rows = ["input", "before", "after"].map((part) => [capital(part), h("code", difference[part])]);
+  return h("div.notice.wait", h("strong", title), facts(rows));
 }
 
 export function evidenceOf(fix) {
   const named = fix.evidence.map((each) => each.replace("_", " ")).join(", ") || "the checks pass";
-  return [named, fix.reach, fix.unconfirmed && `not confirmed by Sonar: ${fix.unconfirmed}`].filter(Boolean).join("; ");
+  return [named, fix.comparison, fix.reach, fix.unconfirmed && `not confirmed by Sonar: ${fix.unconfirmed}`].filter(Boolean).join("; ");
 }

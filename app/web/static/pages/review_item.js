@@ -3,7 +3,7 @@
 import { diff } from "../diff.js";
 import { capital, h } from "../dom.js";
 import { badge, button, facts, withCode } from "../parts.js";
-import { evidenceOf, placeOf } from "./history.js";
+import { CHANGED, REFUSED, differenceOf, evidenceOf, placeOf } from "./history.js";
 
 const ORIGINS = { analyzer: "the analyzer", analyzer_unsafe: "the analyzer, which calls it unsafe", model: "a model", agent: "an outside agent" };
 
@@ -16,19 +16,23 @@ export async function details({ fix, finding, bug, guidance }, showHistory) {
   const where = h("p.quiet", badge(first.rule), " ", h("code", placeOf(first)), ` · ${first.severity.toLowerCase()}`);
   const title = h("div.by", h("div", h("h2", withCode(first.message)), where), button("History", showHistory, { key: "h" }));
   const rule = ["Rule", withCode(Object.values(guidance).join(" "))];
-  if (!fix) return [title, risks("Why it needs you", [finding.reason]), facts([rule])];
+  const refused = differenceOf(REFUSED, [first, ...others].find((each) => each.refused_difference)?.refused_difference);
+  if (!fix) return [title, risks("Why it needs you", [finding.reason]), refused, facts([rule])];
   return [
     title,
     risks("Why it waits", fix.risks.length ? fix.risks : ["every fix of this run is reviewed"]),
+    differenceOf(CHANGED, fix.difference),
     await diff(fix.diff),
     facts([
       ["Evidence", capital(evidenceOf(fix))],
+      ["To prove", withCode(fix.to_prove)],
       ["Made by", capital(ORIGINS[fix.origin] ?? fix.origin)],
       rule,
       ["Also fixes", others.map((each) => h("div", `${each.rule} at ${placeOf(each)}: ${each.message}`))],
       ["Worker's notes", fix.notes.join(" ")],
       ["Follow-up", fix.follow_up.join(" ")],
     ]),
+    refused,
   ];
 }
 

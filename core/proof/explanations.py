@@ -1,0 +1,46 @@
+"""Words for a person about a comparison: the difference that it found, or what would prove a fix."""
+
+from collections.abc import Callable
+from os.path import commonprefix
+
+from ..model.fix import Difference, Fix
+from ..text.wording import printable
+from .sameness import DIFFERS
+
+_LONGEST_VALUE = 400
+_NO_PROOF = "No comparison can answer this risk, so it takes your approval."
+_BY_RISK = {
+    DIFFERS: "Only you can say whether the new result is the right one.",
+    "no-sandbox": "Approve it to have it run and proven, or run on a system with a sandbox.",
+    "surface": "Check that no code outside this repository uses the old name or signature.",
+    "removed-import": "Check that nothing needs the import to be loaded, or takes its name from this file.",
+    "new-import": "Check that the new import is installed wherever the code runs, and that loading it does no harm.",
+    "rule": "Its rule asks for a person's judgement, which no test can replace.",
+    "assertions": "Check that the test still fails when the code that it tests is wrong.",
+    "comments": "Check that the comments are still true, since no test reads them.",
+    "unexecuted": "A test that runs the changed lines would prove it.",
+}
+
+
+def readable(difference: Difference, hide: Callable[[str], str]) -> Difference:
+    """With no secrets, and short. White space stays, and so does the place where the two results part."""
+    given, before, after = (
+        printable(hide(text)).replace("\n", "\\n").replace("\t", "\\t")
+        for text in (difference.input, difference.before, difference.after)
+    )
+    shared = len(commonprefix([before, after]))
+    start = max(0, shared - _LONGEST_VALUE // 2) if max(len(before), len(after)) > _LONGEST_VALUE else 0
+    return Difference(_cut(given, 0), _cut(before, start), _cut(after, start))
+
+
+def _cut(text: str, start: int) -> str:
+    end = start + _LONGEST_VALUE
+    return "…" * (start > 0) + text[start:end] + "…" * (len(text) > end)
+
+
+def what_would_prove(fix: Fix) -> str:
+    """For a parked fix."""
+    if not fix.risks:
+        return "Nothing is missing. It waits because this run has every fix reviewed."
+    known = (_BY_RISK.get(code, "") for code in fix.risk_codes.values() if not (fix.missing and code == "unexecuted"))
+    return " ".join(dict.fromkeys(filter(None, (fix.missing, *known)))) or _NO_PROOF
