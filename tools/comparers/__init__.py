@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 from ...core.proof.sameness import Pair, Verdict
+from .java.same_code import JavaSameCode
 from .lab import Lab
 
 
@@ -20,4 +21,6 @@ class Comparer(Protocol):
 
 def comparers() -> list[Comparer]:
     """The cheapest first."""
-    return []
+    return [
+        JavaSameCode(),
+    ]

@@ -1,8 +1,10 @@
 """Where comparers work: the worktree at the branch's last commit, in the sandbox."""
 
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Generator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ...core.model.check import Check
 from ..git.worktree import Worktree
@@ -33,6 +35,12 @@ class Lab:
     def confined(self) -> bool:
         """With no sandbox, code may be run only on the inputs that the checks gave it themselves."""
         return self.shell.sandbox.runner.confines
+
+    @contextmanager
+    def scratch(self) -> Generator[Path]:
+        """A folder for one comparison. Commands may write there."""
+        with TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True) as made:
+            yield Path(made)
 
     async def run(
         self, arguments: Sequence[str], timeout: float, below: str = "", variables: Mapping[str, str] | None = None

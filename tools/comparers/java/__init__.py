@@ -1,0 +1,1 @@
+"""Compares two versions of Java code, with the project's own JDK."""
