@@ -104,7 +104,7 @@ def mutants_of(right: Edit, before: bytes) -> Iterator[Edit]:
     source, body = parse(right.pair["file"], right.body), right.body
     assert source
     lines = {line for _, new in changes(before, body) for line in new}
-    for node in descendants(source.root):
+    for node in (child for parent in descendants(source.root) for child in parent.children):
         text, line = source.text(node), node.start_point.row + 1
         if node.child_count or line not in lines or text not in _NEAR_MISS or not node.parent:
             continue
