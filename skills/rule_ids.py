@@ -22,5 +22,5 @@ def spellings(rule_id: str, tool: str, language: str) -> tuple[str, ...]:
         # Ruff's S-rules all have three digits, and are for Python only.
         from_ruff = language == "python" and len(number[1]) == 3 and "sonar" not in tool.lower()
         name = f"{'ruff' if from_ruff else 'sonar'}:S{number[1]}"
-    # typescript-eslint republishes ESLint's rules under its own prefix, and a repository may write a bare S-number.
-    return name, name.removeprefix("@typescript-eslint/").rpartition(":")[2]
+    # Two plugins republish ESLint's rules under their own prefixes, and a repository may write a bare S-number.
+    return name, name.removeprefix("@typescript-eslint/").removeprefix("@stylistic/").rpartition(":")[2]

@@ -1,7 +1,9 @@
 """The first step of the proof, which runs none of the code. It is how a change set becomes a fix."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ...core.editing.matching import located
 from ...core.errors import Refusal
@@ -9,12 +11,14 @@ from ...core.guards import check_guards, risks_of
 from ...core.guards.change import FileEdit
 from ...core.guards.policy import POLICIES
 from ...core.languages import language_of
+from ...core.languages.project import Project
 from ...core.model.changeset import ChangeSet
 from ...core.model.finding import Finding
 from ...core.model.fix import REACH_WORDS, Fix, Reach, Risk
 from ...core.proof.sameness import ANSWERABLE
 from ...core.text.document import Document, Hunk
 from ...tools.comparers import comparers
+from ...tools.git.revision import Revision, Unreadable
 from ..state.sources import Sources
 from ..state.workspace import Workspace
 from .sandbox import NO_SANDBOX, reason_to_wait
@@ -46,6 +50,7 @@ class Guards:
                 shown=tuple(range(span.line, span.end_line + 1) for span in shown),
                 unexecuted=unexecuted,
                 confidence=change.proposal.confidence if change.proposal else None,
+                project=_project(sources.revision),
                 siblings=b"\n".join(each.body for other, each in new.items() if other != path and not is_task),
             )
             try:
@@ -64,7 +69,8 @@ class Guards:
         fix.add_risks([Risk(NO_SANDBOX, unseen)] if unseen else [])
         fix.reach = "executed" if change.kind == "coverage" else max(reaches, key=list(REACH_WORDS).index)
         review = self.workspace.settings.review
-        fix.sameness = "known_rewrite" if change.origin == "analyzer" and not fix.risks else None
+        for_a_bug = any(each.calls_for_a_change or sources.rule(each).changes_behaviour for each in change.findings)
+        fix.sameness = "known_rewrite" if change.origin == "analyzer" and not (fix.risks or for_a_bug) else None
         fix.needs_evidence = not fix.sameness and POLICIES[change.kind].keeps_behaviour and _comparable(fix)
         risky = any(code not in ANSWERABLE or not fix.needs_evidence for code in fix.risk_codes.values())
         fix.held = bool(unseen) or review == "all" or (review == "risky" and risky)
@@ -84,6 +90,17 @@ class Guards:
             return "file" if known and known.level == "file" else "unreached"
         places = [place or range(place.start - 1, place.start + 1) for place in map(before.place, hunks)]
         return "executed" if known.loaded and all(map(unexecuted.isdisjoint, places)) else "compiled"
+
+
+@lru_cache(maxsize=2)
+def _project(revision: Revision) -> Project:
+    def read(path: str) -> bytes:
+        try:
+            return revision.read(path).removeprefix(BOM_UTF8)
+        except Unreadable:
+            return b""
+
+    return Project(revision.paths, read, revision.read_many)
 
 
 def _comparable(fix: Fix) -> bool:

@@ -53,7 +53,8 @@ def _attach(session: Session, path: str, content: bytes) -> list[Entry]:
     regions = [Snippet(lines) for lines in {region_for(path, document.body, finding.span) for finding in findings}]
     attached: list[Entry] = []
     for piece in split_answer(document, body, findings, regions, keep_strays=False):
-        fix = PinnedFix(tuple(document.pin_edit(_as_edit(document, hunk)) for hunk in piece.hunks), safe=True)
+        safe = all(session.sources.rule(findings[index]).safe_fix for index in piece.findings)
+        fix = PinnedFix(tuple(document.pin_edit(_as_edit(document, hunk)) for hunk in piece.hunks), safe)
         aimed = [entries[i] for i in piece.findings if _aimed_at(document, piece.hunks, findings[i])]
         for entry in aimed if not any(entry.verdict == "dismissed" for entry in aimed) else ():
             if not entry.own_fix:

@@ -24,8 +24,9 @@ def own_fix_of(sources: Sources, finding: Finding, document: Document, scanned: 
     if finding.own_fix and scanned:
         on_disk = (sources.worktree.read(finding.path) or b"").removeprefix(document.bom)
         finding = in_git_form(finding, on_disk, document.body)
-    fix = finding.own_fix
-    return PinnedFix(tuple(map(document.pin_edit, fix.edits)), fix.safe) if fix and fix.edits else None
+    if not (fix := finding.own_fix) or not fix.edits:
+        return None
+    return PinnedFix(tuple(map(document.pin_edit, fix.edits)), fix.safe or sources.rule(finding).safe_fix)
 
 
 def new_entries(sources: Sources, findings: list[Finding], scanned: bool) -> list[Entry]:

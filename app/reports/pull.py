@@ -23,7 +23,7 @@ _EVIDENCE = {
 }
 _ORIGINS = {
     "analyzer": "the analyzer",
-    "analyzer_unsafe": "the analyzer, as unsafe",
+    "analyzer_unsafe": "the analyzer, which does not call it safe",
     "model": "a model",
     "agent": "an agent",
 }

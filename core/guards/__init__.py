@@ -25,5 +25,5 @@ def risks_of(change: FileEdit) -> tuple[Risk, ...]:
     case = Case(change, policy.explains)
     names = policy.risks & RISKS_FOR_ANY_ORIGIN if change.origin == "analyzer" else policy.risks
     names &= policy.risks_in_tests if is_test_file(change.path) else names
-    codes = {text: name for name, risk in RISKS.items() if name in names for text in risk(case)}
-    return tuple(Risk(code, text) for text, code in codes.items())
+    found = ((name, text, risk.advice) for name, risk in RISKS.items() if name in names for text in risk.find(case))
+    return tuple(Risk(name, f"{text}. {advice}" if advice else text) for name, text, advice in dict.fromkeys(found))

@@ -1,7 +1,8 @@
 """An edit to one file, as the guards see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from ..languages.project import Project
 from ..model.finding import Finding
 from ..model.fix import Origin
 from ..model.job import JobKind
@@ -27,3 +28,4 @@ class FileEdit:
     confidence: float | None = None
     siblings: bytes = b""
     """The job's other files, as the edit leaves them."""
+    project: Project = field(default_factory=Project)

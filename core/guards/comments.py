@@ -13,6 +13,9 @@ from .placeholders import TODO
 
 # A finding about a definition's documentation sits on the definition, a few lines away.
 _NEAR = 3
+_MARKS = re.compile(
+    r"""^\s*(?:#+|/[/*]+|\*+(?!/)|[rRuU]{0,2}(?:"{3}|'{3}|["']))|(?:\*+/|"{3}|'{3}|["'])\s*$""", re.ASCII
+)
 _PARAMETER_NOTE = re.compile(r"[@:<](?:param|throws|raises|type)\b")
 
 
@@ -31,7 +34,7 @@ def dropped_comment(case: Case) -> str | None:
     functions = (function_at(case.change.path, case.old.body, span) for span in copies)
     in_a_copy = case.flagged_lines.union(*functions) if copies else ()
     line = next((line for line in _dropped(case) if line.number not in in_a_copy and not _is_related(case, line)), None)
-    return line and f"The edit drops or rewords the comment {quote(line.text)}. Keep it word for word, in its place."
+    return line and f"The edit drops or rewords the comment {quote(line.text)}. Keep each character, in its place."
 
 
 def changed_comments(case: Case) -> Iterator[str]:
@@ -42,9 +45,14 @@ def changed_comments(case: Case) -> Iterator[str]:
     yield from (f"drops the comment {quote(line.text)}" for line in dropped[:1] if not _is_related(case, line))
     if case.explains("comments", "layout") or case.change.job_kind == "bugfix":
         return
-    had = _wording(" ".join(line.text for line in old))
+    had = _wording(*(line.text for line in old))
     invented = [line for line in new if _wording(case.unrenamed(line.text)) not in had]
-    if invented and not case.explains("structure") and not any(_is_flagged(case, line) for line in dropped):
+    has_new_helper = len(case.new.functions) > len(case.old.functions)
+    if (
+        invented
+        and not (case.explains("structure") or has_new_helper)
+        and not any(_is_flagged(case, line) for line in dropped)
+    ):
         yield f"adds the comment {quote(invented[0].text)}"
     moved = (was for was in old for now in new if was.text == now.text and _has_moved(case, was, now))
     if not case.explains("structure") and (line := next(moved, None)):
@@ -53,34 +61,42 @@ def changed_comments(case: Case) -> Iterator[str]:
 
 def _lines(side: Side) -> list[_Line]:
     return [
-        _Line(text.strip(), number, block, token)
+        _Line(text.strip(" \t"), number, block, token)
         for block, tokens in enumerate(side.blocks)
         for token in tokens
         if token.role == "comment"
         for number, text in enumerate(re.split(r"\r\n?|\n", token.text), side.line_at(token.start))
-        if number in side.changed and WORD.search(text)
+        if number in side.changed and _wording(text).strip(" ")
     ]
 
 
-def _wording(text: str) -> str:
-    """What is left of a comment when it is wrapped anew, or given other marks."""
-    return " " + " ".join(WORD.findall(re.sub(r"(?<!\S)[rRuU](?=\"\"\"|''')", "", text))) + " "
+def _wording(*lines: str) -> str:
+    """What is left of a comment when it is wrapped anew, or given other marks: every other character counts."""
+    return " " + " ".join(word for line in lines for word in re.findall(r"\S+", _MARKS.sub("", line), re.ASCII)) + " "
 
 
 def _dropped(case: Case) -> list[_Line]:
-    kept = _wording(" ".join(line.text for line in _lines(case.new)))
+    kept = _wording(*(line.text for line in _lines(case.new)))
     kept += case.unrenamed(kept)
     if case.explains("structure"):
         # One copy of a duplicated comment is enough.
-        kept += _wording((case.new.body + case.change.siblings).decode(errors="replace"))
+        kept += _wording(*(case.new.body + case.change.siblings).decode(errors="replace").splitlines())
     return [line for line in _lines(case.old) if _wording(line.text) not in kept]
+
+
+def _is_flattened(case: Case, line: _Line) -> bool:
+    """Its words stay, and a character outside ASCII that the finding does not name is gone."""
+    after = " ".join(each.text for each in _lines(case.new))
+    lost = any(not each.isascii() and each not in after + case.message for each in line.text)
+    words = [word for word in WORD.findall(line.text) if word.isascii()]
+    return lost and bool(words) and set(words) <= set(WORD.findall(after))
 
 
 def _is_related(case: Case, line: _Line) -> bool:
     lines = case.old.ranges[line.block]
     near = not case.spans or not case.flagged_lines.isdisjoint(range(lines.start - _NEAR, lines.stop + _NEAR))
     only_comments = _code(case.old.blocks[line.block]) == _code(case.new.blocks[line.block])
-    return (
+    return not _is_flattened(case, line) and (
         _is_flagged(case, line)
         or (near and case.explains("comments") and (only_comments or line.number in case.flagged_lines))
         or (only_comments and line.number in case.flagged_lines)

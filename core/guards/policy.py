@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..model.fix import Origin
 from ..model.job import JobKind
@@ -12,7 +13,8 @@ from .case import Case
 from .exits import added_exits
 from .names import broken_names
 from .recursion import new_recursion
-from .silencing import new_suppression
+from .releases import too_new
+from .silencing import lost_directives, new_suppression
 from .surface import changed_surface
 from .syntax import broken_syntax
 from .unchanged import no_change, reformatting_only
@@ -39,23 +41,35 @@ ANALYZER_EXEMPT: dict[Origin, set[str]] = {
     "analyzer_unsafe": {"reformat", "import", "bounds", "twin"},
 }
 
-RISKS: dict[str, Callable[[Case], Iterable[str]]] = {
-    "rule": context.sensitive_rule,
-    "removed-import": imports.removed_imports,
-    "surface": changed_surface,
-    "recursion": new_recursion,
-    "exit": added_exits,
-    "behaviour": behaviour.changed_behaviour,
-    "flow": flow.changed_flow,
-    "loose-ends": flow.loose_ends,
-    "format": flow.changed_format,
-    "new-import": imports.new_imports,
-    "comments": comments.changed_comments,
-    "assertions": testing.changed_assertions,
-    "confidence": context.low_confidence,
-    "unexecuted": context.unexecuted_lines,
+
+class Concern(NamedTuple):
+    find: Callable[[Case], Iterable[str]]
+    advice: str = ""
+    """What would prove the fix, or what a person must judge."""
+
+
+RISKS = {
+    "rule": Concern(context.sensitive_rule, "Judge whether it removes the cause."),
+    "removed-import": Concern(imports.removed_imports, "Judge whether anything depends on that."),
+    "new-import": Concern(imports.new_imports, "Judge whether the program should load it."),
+    "import-order": Concern(imports.reordered_imports, "Judge whether that order matters."),
+    "release": Concern(too_new, "Declare a later release, or judge whether the older ones still matter."),
+    "directive": Concern(lost_directives, "Judge whether any tool still needs it."),
+    "surface": Concern(changed_surface, "Judge whether any caller depends on it as it was."),
+    "exit": Concern(added_exits, "That can make tests seem to pass, so judge whether it belongs there."),
+    "comments": Concern(comments.changed_comments, "Judge whether the comments are still true and complete."),
+    "assertions": Concern(testing.changed_assertions, "Judge whether the test is as strong as it was."),
+    "confidence": Concern(context.low_confidence, "Read the worker's notes, and judge its doubt."),
+    "recursion": Concern(new_recursion),
+    "behaviour": Concern(behaviour.changed_behaviour),
+    "flow": Concern(flow.changed_flow),
+    "loose-ends": Concern(flow.loose_ends),
+    "format": Concern(flow.changed_format),
+    "unexecuted": Concern(context.unexecuted_lines),
 }
-RISKS_FOR_ANY_ORIGIN = frozenset({"rule", "removed-import", "surface", "recursion"})
+RISKS_FOR_ANY_ORIGIN = frozenset(
+    {"rule", "removed-import", "new-import", "import-order", "release", "directive", "surface", "recursion"}
+)
 
 
 @dataclass(frozen=True)
@@ -79,7 +93,7 @@ _FIX = Policy(frozenset(GUARDS) - {"only-tests"}, frozenset(RISKS), keeps_behavi
 # A bug fix changes behaviour on purpose, and a comment on the faulty code may go with it.
 _BUGFIX = Policy(
     _FIX.guards - {"comments", "bounds", "import"},
-    _FIX.risks - {"behaviour", "flow", "new-import", "exit"},
+    _FIX.risks - {"behaviour", "flow", "new-import", "import-order", "exit"},
     is_task=True,
 )
 

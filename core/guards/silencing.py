@@ -1,6 +1,8 @@
-"""Refuses a new, widened or moved suppression, since a suppression is never a fix."""
+"""Refuses a new, widened or moved suppression, since a suppression is never a fix, and reports a lost directive."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from itertools import chain
 
 from .case import Case
@@ -26,6 +28,34 @@ def new_suppression(case: Case) -> str | None:
         if found.pattern.kind == "suppression" and _moved(old, was, new, found):
             return f"The edit moves the suppression {quote(found.text)} to other code. {_ADVICE}"
     return _lost_closer(case)
+
+
+def lost_directives(case: Case) -> Iterator[str]:
+    """A finding may ask for its own tool's directive to go. Another tool's stays."""
+    old, new = (_directives(case, side) for side in (case.old, case.new))
+    for key in Counter(key for key, _ in old) - Counter(key for key, _ in new):
+        if not _is_asked_for(case, *key):
+            yield f"removes {quote(dict(old)[key])}, which another tool may read"
+
+
+def _directives(case: Case, side: Side) -> list[tuple[tuple[str, str], str]]:
+    """Those in changed comments: the word that names each, one thing that it silences, and its text."""
+    found: list[tuple[tuple[str, str], str]] = []
+    for comment in (token.text for token in side.tokens if token.role == "comment"):
+        for each in find_suppressions(side.path, comment.encode()):
+            found += (((each.pattern.keyword, target), each.text) for target in sorted(each.targets) or [""])
+        found += (((pragma, ""), comment) for pragma in re.findall(case.language.pragmas, comment))
+    return found
+
+
+def _is_asked_for(case: Case, keyword: str, target: str) -> bool:
+    message = case.message.lower()
+    if keyword == "noqa" and target:
+        # Ruff also calls a code unused when it does not check that rule itself.
+        return bool(re.search(rf"(?:unused|duplicated): [^;)]*\b{re.escape(target.lower())}\b", message))
+    if keyword == "noqa" and case.change.project.holding((".flake8", "setup.cfg", "tox.ini"), "flake8"):
+        return False
+    return keyword.strip("#@/:- ").lower() in message or (keyword.startswith("#!") and "shebang" in message)
 
 
 class _Window:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from .grammar import Grammar
-from .parts import Imports, Mutants, Semantics, Surface, TestStyle
+from .parts import Imports, Mutants, Releases, Semantics, Surface, TestStyle
 from .probe_plan import ProbePlan
 from .suppressions import Pattern
 
@@ -16,6 +16,7 @@ class Language:
     semantics: Semantics = field(default_factory=Semantics)
     surface: Surface = field(default_factory=Surface)
     imports: Imports = field(default_factory=Imports)
+    releases: Releases = field(default_factory=Releases)
     tests: TestStyle = field(default_factory=TestStyle)
     probes: type[ProbePlan] | None = None
     """Without them, no statement counts as executed."""
@@ -25,6 +26,8 @@ class Language:
     """The language whose rules it shares."""
     declaration_files: str = "(?!)"
     """A regex for the paths of files that never run."""
+    pragmas: str = "(?!)"
+    """A regex for comments that a tool reads, besides suppressions."""
 
     # These three are looked for in files of every language, since one can hold another's code or settings.
     suppressions: tuple[Pattern, ...] = ()

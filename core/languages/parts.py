@@ -1,12 +1,15 @@
 """The questions that the guards ask a language, each with the answer for a language that does not give its own."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from .grammar import words
+from .grammar import items, words
+from .project import Project
 from .source import Source
 from .tokens import Token, tree_tokens
 
@@ -56,12 +59,24 @@ class Semantics:
         return True
 
 
+class Member(NamedTuple):
+    prefix: str
+    """The dotted name of the classes around it."""
+    name: str
+    signature: str
+    is_private: bool
+
+
 class Surface:
     """What code in other files can use. By default, every declaration outside functions, with its whole header."""
 
     opaque = words("")
     """Nodes, besides functions, whose declarations are local."""
     assigning_declares_fields = False
+    has_compiler = True
+    """It finds a use, in the file itself, of a member that is gone."""
+    hides_members = True
+    """The members of a private class are private too."""
 
     def declares(self, source: Source, node: Node) -> bool:
         return node.type in source.grammar.declarators
@@ -72,8 +87,22 @@ class Surface:
         return next(map(source.text, source.grammar.declared(node)), "")
 
     def is_private(self, source: Source, node: Node, name: str, prefix: str) -> bool:
-        """`prefix` is the dotted name of the classes around it."""
+        """Whether it is hidden from other projects, by the language or by convention."""
         return False
+
+    def is_for_tests(self, source: Source, node: Node, name: str) -> bool:
+        """Whether a declaration in a test file is there for the test runner alone."""
+        return False
+
+    def user(self, project: Project, path: str, member: Member, suffixes: Collection[str]) -> str:
+        """Another file that may use a private member. By default, one that can name it for reflection."""
+        owner = member.prefix.partition(".")[0] or PurePosixPath(path).stem
+        others = (each for each in project.holding(suffixes, member.name, owner) if each != path)
+        return next((each for each in others if f'"{member.name}"'.encode() in project.read(each)), "")
+
+    def use(self, was: Member, now: Member | None) -> str:
+        """A regex for code that depends on a member as it was, where there is no compiler."""
+        return r"[.'\"]" * bool(was.prefix) + rf"(?<![\w$]){re.escape(was.name)}(?![\w$])"
 
     def signature(self, source: Source, node: Node) -> str:
         body = source.grammar.body(node)
@@ -88,8 +117,22 @@ class Import(NamedTuple):
     node: Node
 
 
+class Step(NamedTuple):
+    """One thing that loading a file does.
+
+    It `loads` a module, or one of the `standard` library, and `binds` a name from it. A statement `acts` on what
+    other modules read, or only `registers` something. What a library does as it loads is `unknown`.
+    """
+
+    kind: str
+    module: str
+    """The path of one of the project's files, or else the name in the import."""
+    text: str = ""
+    """The statement, or the name."""
+
+
 class Imports:
-    """By default, an import binds its last word, and may have effects."""
+    """By default, an import binds its last word, and may work by being loaded."""
 
     def read(self, source: Source, node: Node) -> Iterator[tuple[str, str]]:
         """Each module that a node imports, with the name that it binds."""
@@ -97,16 +140,57 @@ class Imports:
             name = source.flat(node).rstrip("; ").rpartition(" ")[2]
             yield name, name
 
-    def effect(self, path: str, old: Source, new: Source, gone: Import) -> str:
-        """Why removing it may matter, to follow "which". Empty if it surely does not."""
-        return "may have effects"
+    def steps(self, project: Project, path: str, source: Source) -> Iterator[Step]:
+        return (Step("unknown", module) for node in items(source.root) for module, _ in self.read(source, node))
+
+    def is_available(self, project: Project, path: str, source: Source, added: Import) -> bool:
+        """Whether a module is there wherever the project runs."""
+        return False
+
+    def effect(self, project: Project, path: str, old: Source, new: Source, gone: Import) -> str:
+        """Why removing it may matter, besides its steps. It follows "which"."""
+        return ""
 
 
 class InertImports(Imports):
-    """Imports that run nothing, unless that is their only purpose."""
+    """Imports that the compiler resolves, and that run nothing unless that is their only purpose."""
 
-    def effect(self, path: str, old: Source, new: Source, gone: Import) -> str:
-        return "" if gone.name else "is there for its effects"
+    def steps(self, project: Project, path: str, source: Source) -> Iterator[Step]:
+        imports = (each for node in items(source.root) for each in self.read(source, node))
+        return (Step("acts", module) for module, name in imports if not name)
+
+    def is_available(self, project: Project, path: str, source: Source, added: Import) -> bool:
+        return True
+
+
+Version = tuple[int, int]
+
+
+def version(text: str) -> Version:
+    major, _, minor = text.partition(".")
+    return int(major), int(minor or 0)
+
+
+class Need(NamedTuple):
+    version: Version
+    what: str
+
+
+class Releases:
+    """Which release of a language code needs. By default, the compiler in the checks holds it to the project's."""
+
+    name = ""
+
+    def oldest(self, project: Project, path: str) -> tuple[Version, str] | None:
+        """The oldest that the project supports, and the file that says so."""
+        return None
+
+    def needs(self, project: Project, path: str, source: Source, nodes: Sequence[Node]) -> Iterator[Need]:
+        return iter(())
+
+    def tested(self, source: Source, nodes: Sequence[Node]) -> Iterator[Version]:
+        """Those with which the code compares the running release."""
+        return iter(())
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,10 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 @dataclass(frozen=True, slots=True)
 class OwnFix:
-    """The analyzer's own fix. It is `safe` unless the analyzer says otherwise, or is known to hide that it is not."""
+    """The analyzer's own fix. It is `safe` only if the analyzer says so."""
 
     edits: tuple[TextEdit, ...]
-    safe: bool = True
+    safe: bool = False
 
 
 @dataclass(frozen=True, slots=True)

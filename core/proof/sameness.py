@@ -11,7 +11,7 @@ DIFFERS = "differs"
 
 _ABOUT_BEHAVIOUR = frozenset({"behaviour", "flow", "loose-ends", "format", "recursion", "unexecuted", UNPROVEN})
 ANSWERS: dict[Sameness, frozenset[str]] = {
-    "same_code": _ABOUT_BEHAVIOUR | {"removed-import", "new-import", "assertions"},
+    "same_code": _ABOUT_BEHAVIOUR | {"assertions"},
     "known_rewrite": frozenset(),
     "same_behaviour": _ABOUT_BEHAVIOUR,
 }

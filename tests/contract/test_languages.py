@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -17,6 +18,7 @@ from sonarremedy.core.languages.javascript import JAVASCRIPT
 from sonarremedy.core.languages.language import Language
 from sonarremedy.core.languages.mutants import mutants
 from sonarremedy.core.languages.probes import all_code, instrument
+from sonarremedy.core.languages.project import Project
 from sonarremedy.core.languages.regions import definitions, function_at, imports_region
 from sonarremedy.core.model.finding import Finding
 from sonarremedy.core.proof.test_locations import new_test_path
@@ -89,17 +91,17 @@ def test_tokens_have_their_roles(sample):
         ("price + 1", "price+1", "refused by reformat"),
         ("price + 1", "abs(price) + 1", "adds the call `abs`"),
         ("price + 1", "total(price)", "makes `total` call itself"),
-        ("total(", "sum(", "total`, which other code can use"),
     ],
 )
 def test_the_guards_read_an_edit(sample, old, new, expected):
     assert expected in judged(sample.path, sample.code, old, new)
 
 
-def test_a_new_import_is_noticed(sample):
-    line = vars(sample)["import"]
-    other = line.replace("ath", "isc").replace("round", "misc")
-    assert "adds the import" in judged(sample.path, sample.code, line, f"{line}\n{other}")
+def test_a_function_that_another_file_uses_is_not_renamed_unseen(sample):
+    other = sample.path.replace("cart", "till")
+    bodies = {sample.path: sample.body, other: b"Cart.total(1)"}
+    change = FileEdit(sample.path, sample.body, sample.body.replace(b"total(", b"sum("), ())
+    assert "total`, which" in verdict(replace(change, project=Project(bodies, bodies.__getitem__)))
 
 
 def test_its_own_suppression_is_refused(sample):
@@ -151,7 +153,7 @@ def test_a_language_with_only_a_grammar_gets_cautious_defaults(monkeypatch):
     monkeypatch.setitem(seam._by_suffix(), ".bare", Language("bare", (".bare",), JAVASCRIPT.grammar))
     for old, new, risk in (
         ("helper", "other", "removes or renames `helper`"),
-        ('import fs from "fs";\n', "", "may have effects"),
+        ('import fs from "fs";\n', "", "may work by being loaded"),
         ("return n;", "return other.f();", "makes `f` call itself"),
     ):
         assert risk in judged("a.bare", MODULE, old, new)

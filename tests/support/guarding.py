@@ -7,6 +7,7 @@ import pytest
 
 from sonarremedy.core.errors import Refusal
 from sonarremedy.core.guards import FileEdit, check_guards, risks_of
+from sonarremedy.core.languages.project import Project
 from sonarremedy.core.model.finding import Finding
 from sonarremedy.core.text.span import Span
 from sonarremedy.skills import Skills
@@ -14,13 +15,18 @@ from sonarremedy.skills import Skills
 SKILLS = Skills()
 
 
-def edit(path, finding, diff, **fields):
-    """`finding` is a rule, a space and a message. A line of `diff` starts with -, + or |, and «» marks each span."""
+def edit(path, finding, diff, files=(), **fields):
+    """`finding` is a rule, a space and a message. A line of `diff` starts with -, + or |, and «» marks each span.
+
+    `files` are the project's others.
+    """
     lines = dedent(diff).strip("\n").split("\n")
     assert all(line[0] in "-+|" for line in lines)
     before, after = ("".join(f"{line[2:]}\n" for line in lines if line[0] in side) for side in ("-|", "+|"))
     rule, _, message = finding.partition(" ")
     findings = tuple(Finding(rule, message, path, span) for span in _spans(before) or [None])
+    bodies = {name: _body(text) for name, text in {**dict(files), path: before}.items()}
+    fields["project"] = Project(bodies, bodies.__getitem__)
     return FileEdit(path, _body(before), _body(after), findings, tuple(map(SKILLS.rule, findings)), **fields)
 
 

@@ -35,7 +35,8 @@ class ReportedEdit(NamedTuple):
 
 class ReportedFix(NamedTuple):
     replacements: tuple[ReportedEdit, ...]
-    safe: bool = True
+    safe: bool = False
+    """The analyzer itself says that it keeps behaviour."""
     source: str | None = None
     """The whole file as it was scanned, if the report holds it."""
     sha256: str = ""

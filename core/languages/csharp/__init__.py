@@ -65,6 +65,9 @@ class _Surface(TypedSurface):
         implicit = not prefix or node.type == "enum_member_declaration" or in_interface(node)
         return not implicit and modifiers_of(source, node).isdisjoint(("public", "protected", "internal"))
 
+    def is_for_tests(self, source: Source, node: Node, name: str) -> bool:
+        return True
+
 
 class _Mutants(Mutants):
     nothing = "default!"

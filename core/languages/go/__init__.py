@@ -1,13 +1,15 @@
 """Go."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from posixpath import dirname
 
 from tree_sitter import Node
 
 from ..grammar import Grammar, words
 from ..language import Language
-from ..parts import InertImports, Mutants, Semantics, TestStyle
+from ..parts import InertImports, Member, Mutants, Semantics, TestStyle
+from ..project import Project
 from ..source import Source
 from ..suppressions import CODES, NAMES, Pattern
 from ..typed import TypedSurface
@@ -43,8 +45,17 @@ class _Semantics(Semantics):
 
 
 class _Surface(TypedSurface):
+    hides_members = False
+
     def is_private(self, source: Source, node: Node, name: str, prefix: str) -> bool:
-        return name == "_"
+        return not name[0].isupper() and name not in ("main", "init")
+
+    def is_for_tests(self, source: Source, node: Node, name: str) -> bool:
+        return name != "TestMain"
+
+    def user(self, project: Project, path: str, member: Member, suffixes: Collection[str]) -> str:
+        beside = (each for each in project.holding(suffixes, member.name) if dirname(each) == dirname(path))
+        return next((each for each in beside if each != path), "")
 
     def signature(self, source: Source, node: Node) -> str:
         return "" if node.type == "type_spec" else super().signature(source, node)
@@ -74,6 +85,7 @@ GO = Language(
     ),
     probes=GoPlan,
     mutants=Mutants(),
+    pragmas=r"^//(?:go:\w+|export | \+build )",
     suppressions=_SUPPRESSIONS,
     exits=r"\blog\.Fatal",
     unsafe=r"InsecureSkipVerify",

@@ -1,13 +1,18 @@
 """Java."""
 
+import re
+from collections.abc import Collection
+from pathlib import PurePosixPath
+
 from tree_sitter import Node
 
 from ..grammar import Grammar, words
 from ..language import Language
-from ..parts import InertImports, Mutants, TestStyle
-from ..source import Source, outward
+from ..parts import InertImports, Member, Mutants, TestStyle
+from ..project import Project
+from ..source import WORD, Source, outward
 from ..suppressions import ARGUMENTS, Pattern
-from ..typed import Overloading, TypedSurface, modifiers_of
+from ..typed import Overloading, TypedSurface, in_interface, modifiers_of
 from .probes import JavaPlan
 
 _SUPPRESSIONS = (
@@ -37,9 +42,30 @@ class _Grammar(Grammar):
 
 class _Surface(TypedSurface):
     opaque = words("static_initializer")
+    modifiers = TypedSurface.modifiers | {"private"}
+    hides_members = False
 
     def is_private(self, source: Source, node: Node, name: str, prefix: str) -> bool:
-        return "private" in modifiers_of(source, node)
+        """A member with no modifier is its package's own."""
+        is_open = in_interface(node) or node.type == "enum_constant" or name == "serialVersionUID"
+        return not is_open and modifiers_of(source, node).isdisjoint(("public", "protected"))
+
+    def is_for_tests(self, source: Source, node: Node, name: str) -> bool:
+        """JUnit 3 finds these by their names."""
+        return name not in ("setUp", "tearDown", "suite")
+
+    def user(self, project: Project, path: str, member: Member, suffixes: Collection[str]) -> str:
+        """Without `private`, it may be called from the package, or override a method of a class that its file names."""
+        if "private" in member.signature.split():
+            return super().user(project, path, member, suffixes)
+        related = set(project.holding(suffixes, member.name, member.prefix.partition(".")[0]))
+        named = set(WORD.findall(project.read(path).decode(errors="replace")))
+        related.update(each for each in project.holding(suffixes, member.name) if PurePosixPath(each).stem in named)
+        return min(related - {path}, default="")
+
+    def signature(self, source: Source, node: Node) -> str:
+        """Type arguments are erased."""
+        return re.sub(r" ?<[^()]*?>(?: ?>)*", "", super().signature(source, node))
 
 
 class _Mutants(Mutants):

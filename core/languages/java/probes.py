@@ -23,6 +23,10 @@ final class $name {
 }
 """)
 _MAY_BE_VOID = words("method_invocation assignment_expression update_expression object_creation_expression")
+_CALL_THEIR_LAMBDA = words(
+    "assertThrows assertThrowsExactly expectThrows assertDoesNotThrow assertAll assertTimeout"
+    " assertThatThrownBy assertThatCode isThrownBy catchThrowable"
+)
 _HOLD_STATEMENTS = words(
     "block constructor_body switch_block_statement_group labeled_statement"
     " if_statement while_statement do_statement for_statement enhanced_for_statement"
@@ -92,8 +96,13 @@ class JavaPlan(BracePlan):
             probe = self.new_probe()
             self.wrap(receiver, f"{self.name}.pass({probe},", ")")
             self.entered(node, probe)
-        else:
+        elif not self._is_asserted(node):
             self.claim(node, UNKNOWN)
+
+    def _is_asserted(self, function: Node) -> bool:
+        """An assertion calls the lambda that it is given, so the statement's probe speaks for both."""
+        call = function.parent and function.parent.parent
+        return call is not None and self.source.field(call, "name") in _CALL_THEIR_LAMBDA
 
     def _visit_rule(self, rule: Node) -> None:
         body = self.parts(rule)[-1]

@@ -9,9 +9,11 @@ from ..grammar import Grammar, words
 from ..language import Language
 from ..parts import Mutants, TestStyle
 from ..suppressions import LIST, NAMES, Pattern
+from .imports import JavaScriptImports, TypeScriptImports
 from .probes import JavaScriptPlan, TypeScriptPlan
+from .releases import NodeReleases
 from .semantics import JavaScriptSemantics
-from .surface import JavaScriptImports, JavaScriptSurface, TypeScriptImports, TypeScriptSurface
+from .surface import JavaScriptSurface, TypeScriptSurface
 
 _JS_SETTINGS = ".eslintrc* eslint.config.* package.json jest.config.* tsconfig*.json .nycrc*"
 _SUPPRESSIONS = (
@@ -75,6 +77,7 @@ JAVASCRIPT = Language(
     semantics=JavaScriptSemantics(),
     surface=JavaScriptSurface(),
     imports=JavaScriptImports(),
+    releases=NodeReleases(),
     tests=TestStyle(
         test=r"(?<![.\w])(?:it|test)(?:\.each)?\(",
         assertion=r"\b\w?t\.(?:ok|notOk|error|throws|doesNotThrow|match|same|true|false|is|\w*[eE]qual)\w*\(",
@@ -84,6 +87,8 @@ JAVASCRIPT = Language(
     ),
     probes=JavaScriptPlan,
     mutants=_Mutants(),
+    pragmas=r"@(?:jsx\w*|flow|ts-check|vite-ignore|(?:jest|vitest)-environment|license|preserve)\b|/// *<reference"
+    r"|[#@]__(?:PURE|NO_SIDE_EFFECTS)__|\bwebpack[A-Z]\w+:|# sourceMappingURL",
     suppressions=_SUPPRESSIONS,
     exits=r"(?<!\w)reallyExit\(",
     unsafe=r"\bnew Function\(|\.(?:inner|outer)HTML\+?=(?!=)|dangerouslySetInnerHTML|child_process"

@@ -1,49 +1,22 @@
-"""What a JavaScript or TypeScript module takes from others, and what it shows them."""
+"""What a JavaScript or TypeScript module shows to others."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection
 
 from tree_sitter import Node
 
 from ..grammar import items, words
-from ..parts import Import, InertImports
-from ..source import WORD, Source, outward
-from ..typed import TypedSurface, modifiers_of
+from ..parts import Member, Surface
+from ..project import Project
+from ..source import Source
+from ..typed import modifiers_of
+from .imports import CODE
 
-_REQUIRE = re.compile(rb"require\(\s*.(.*).\s*\)")
-_NODE_MODULES = words(
-    "assert buffer child_process crypto events fs http https net os path process querystring stream url util zlib"
-)
 _IS_MODULE = re.compile(rb"^\s*(?:import|export)\b|\brequire\(|\bmodule\.exports\b|\bexports\.", re.MULTILINE)
 _OTHER_MEMBERS = words("function_signature enum_assignment export_specifier")
 
 
-class TypeScriptImports(InertImports):
-    """The compiler drops unused imports itself."""
-
-    def read(self, source: Source, node: Node) -> Iterator[tuple[str, str]]:
-        if node.type == "import_statement" and (module := source.field(node, "source")):
-            clause = re.sub(r"\b(?:import|type|from)\b|[\w$*]+ as ", "", source.flat(node).partition(module)[0])
-            yield from ((module[1:-1], name) for name in WORD.findall(clause) or [""])
-        elif node.type == "call_expression" and (required := _REQUIRE.fullmatch(source.body, *node.byte_range)):
-            holder = next((n for n in outward(node.parent) if n.type != "member_expression"), None)
-            name = holder and source.field(holder, "name")
-            yield from ((required[1].decode(errors="replace"), word) for word in (WORD.findall(name) if name else [""]))
-        else:
-            yield from super().read(source, node)
-
-
-class JavaScriptImports(TypeScriptImports):
-    def effect(self, path: str, old: Source, new: Source, gone: Import) -> str:
-        if not gone.name or gone.module.startswith("node:") or gone.module in _NODE_MODULES:
-            return super().effect(path, old, new, gone)
-        still = rf"(?:from|import|require\()\s*['\"]{re.escape(gone.module)}['\"]"
-        return "" if re.search(still.encode(), new.body) else "may have effects"
-
-
-class TypeScriptSurface(TypedSurface):
-    modifiers = words("")
-
+class TypeScriptSurface(Surface):
     def declares(self, source: Source, node: Node) -> bool:
         return node.type in _OTHER_MEMBERS or super().declares(source, node)
 
@@ -53,15 +26,29 @@ class TypeScriptSurface(TypedSurface):
 
     def is_private(self, source: Source, node: Node, name: str, prefix: str) -> bool:
         if prefix or "." in name or node.type in ("method_definition", "export_specifier"):
-            return name.startswith("#") or "private" in modifiers_of(source, node)
+            by_convention = bool(prefix) and name.startswith("_") and node.type != "property_signature"
+            return name.startswith("#") or by_convention or "private" in modifiers_of(source, node)
         return not _is_exported(source, node, name)
+
+    def user(self, project: Project, path: str, member: Member, suffixes: Collection[str]) -> str:
+        """Nothing stops a test from reaching into a class, but a module's own names stay inside it."""
+        if not member.prefix or member.name.startswith("#"):
+            return ""
+        owner = "" if member.name.startswith("_") else member.prefix
+        return next((each for each in project.holding(CODE, member.name, owner) if each != path), "")
+
+    def signature(self, source: Source, node: Node) -> str:
+        """Types are the compiler's to check, and no caller names a parameter."""
+        return str(len(items(node.child_by_field_name("parameters")) or node.children_by_field_name("parameter")))
 
 
 class JavaScriptSurface(TypeScriptSurface):
     assigning_declares_fields = True
+    has_compiler = False
 
-    def signature(self, source: Source, node: Node) -> str:
-        return str(len(items(node.child_by_field_name("parameters")) or node.children_by_field_name("parameter")))
+    def use(self, was: Member, now: Member | None) -> str:
+        """The guard on names sees to a variable that is gone."""
+        return super().use(was, now) if now or was.prefix else "(?!)"
 
 
 def _is_exported(source: Source, node: Node, name: str) -> bool:

@@ -75,6 +75,9 @@ class _Surface(Surface):
     def is_private(self, source: Source, node: Node, name: str, prefix: str) -> bool:
         return any(source.text(each) == "private" for held in _children(node, "modifiers") for each in held.children)
 
+    def is_for_tests(self, source: Source, node: Node, name: str) -> bool:
+        return True
+
 
 class _Imports(InertImports):
     def read(self, source: Source, node: Node) -> Iterator[tuple[str, str]]:

@@ -6,9 +6,11 @@ from ..grammar import Grammar, words
 from ..language import Language
 from ..parts import Mutants, TestStyle
 from ..suppressions import CODES, LIST, NAMES, Pattern
+from .imports import PythonImports
 from .probes import PythonPlan
+from .releases import PythonReleases
 from .semantics import PythonSemantics
-from .surface import PythonImports, PythonSurface
+from .surface import PythonSurface
 
 _LINT_SETTINGS = "pyproject.toml ruff.toml .ruff.toml setup.cfg tox.ini .flake8 .pylintrc pylintrc .coveragerc mypy.ini"
 _SUPPRESSIONS = (
@@ -73,6 +75,7 @@ PYTHON = Language(
     semantics=PythonSemantics(),
     surface=PythonSurface(),
     imports=PythonImports(),
+    releases=PythonReleases(),
     tests=TestStyle(
         test=r"\bdef test",
         marker=r"def test_",
@@ -85,6 +88,7 @@ PYTHON = Language(
     probes=PythonPlan,
     mutants=_Mutants(),
     declaration_files=r"\.pyi$",
+    pragmas=r"^#!/\S+|# *(?:type|cython|distutils|doctest):|coding[:=] *(?!utf-?8|UTF-?8|ascii)[\w-]+|^# (?:///|%%)",
     suppressions=_SUPPRESSIONS,
     exits=r"\bSystemExit\b",
     unsafe=r"\bshell=True|\bverify=False|\bos\.(?:system|popen)\(|\b(?:pickle|marshal)\.loads?\("

@@ -1,70 +1,90 @@
-"""What a Python module takes from others, and what it shows them."""
+"""What a Python module shows to others."""
 
 import re
-import sys
-from collections.abc import Iterator
+from collections.abc import Collection
 
 from tree_sitter import Node
 
 from ..grammar import first_field, items, words
-from ..parts import Import, Imports, Surface
-from ..source import Source, outward
+from ..parts import Member, Surface
+from ..project import Project
+from ..source import Source
+from .modules import taker
 
-_EFFECTFUL = words("antigravity readline rlcompleter site sitecustomize this usercustomize")
-_INERT = (sys.stdlib_module_names | {"typing_extensions", "_typeshed"}) - _EFFECTFUL
 _BINDING_DECORATOR = re.compile(r"@(?:staticmethod|classmethod|property)\b")
-
-
-class PythonImports(Imports):
-    def read(self, source: Source, node: Node) -> Iterator[tuple[str, str]]:
-        if node.type not in source.grammar.imports:
-            return
-        origin = "__future__" if node.type.startswith("future") else source.field(node, "module_name")
-        for name in map(source.flat, node.children_by_field_name("name") or node.named_children[-1:]):
-            imported, _, alias = name.partition(" as ")
-            # `from . import a` imports a module of its own.
-            yield origin + imported if not origin.strip(".") else origin, alias or imported
-
-    def effect(self, path: str, old: Source, new: Source, gone: Import) -> str:
-        holders = [node for node in outward(gone.node) if node.type in ("try_statement", "if_statement")]
-        if any(re.match(r"if [\w.]*TYPE_CHECKING:", old.flat(holder)) for holder in holders):
-            return ""
-        package = gone.module.partition(".")[0]
-        if package in ("typing", "typing_extensions") or (package == "__future__" and gone.name != "annotations"):
-            return ""
-        if holders:
-            return "is conditional"
-        if re.search(r"(?:^|/)__init__\.pyi?$", path) and not old.function_of(gone.node):
-            return "the package re-exports"
-        if package in _INERT and package != "__future__":
-            return ""
-        module = re.escape(gone.module)
-        still = rf"^\s*(?:from\s+{module}[\s.]|import\s+(?:[\w.]+\s*,\s*)*{module}\b)"
-        return "" if re.search(still.encode(), new.body, re.MULTILINE) else "may have effects"
+_CALLED_BY_POSITION = re.compile(r"__(?!init__|new__|call__|init_subclass__)\w+__")
 
 
 class PythonSurface(Surface):
     opaque = words("lambda")
     assigning_declares_fields = True
+    has_compiler = False
+    hides_members = False
 
     def name(self, source: Source, node: Node) -> str:
         name = super().name(source, node)
-        return name if name.isidentifier() else ""
+        return name if name.isidentifier() and name != "_" else ""
 
     def is_private(self, source: Source, node: Node, name: str, prefix: str) -> bool:
-        return name == "_" or (bool(prefix) and name.startswith("__") and not name.endswith("__"))
+        return name.startswith("_") and not name.endswith("__")
+
+    def is_for_tests(self, source: Source, node: Node, name: str) -> bool:
+        """The runner finds fixtures and hooks, such as `setUp`, by their exact names."""
+        return node.type.endswith("_definition") and bool(re.fullmatch(r"[tT]est\w*|\w+(?:Tests?|TestCase)", name))
+
+    def user(self, project: Project, path: str, member: Member, suffixes: Collection[str]) -> str:
+        if not member.prefix:
+            return taker(project, path, member.name)
+        owner = member.prefix if member.name.lower().startswith("test") else ""
+        return next((each for each in project.holding(suffixes, member.name, owner) if each != path), "")
+
+    def use(self, was: Member, now: Member | None) -> str:
+        """Only a call by keyword depends on a parameter's name."""
+        old, new = was.signature.split(), now.signature.split() if now else []
+        if now and [name.endswith("=") for name in old] == [name.endswith("=") for name in new]:
+            renamed = "|".join(re.escape(a.rstrip("=")) for a, b in zip(old, new, strict=True) if a != b)
+            return rf"\b{was.name}\b(?=(?s:.{{0,300}}?)[(,]\s*(?:(?:{renamed})=|\*\*))"
+        return super().use(was, now)
 
     def signature(self, source: Source, node: Node) -> str:
         """Annotations, and the values of defaults, do not change how a function is called."""
-        if (value := node.child_by_field_name("right")) and value.type == "lambda":
-            node = value
+        if node.type == "assignment":
+            node = _function_named_by(source, node) or node
         if node.type == "assignment":
             exported = source.field(node, "left") == "__all__"
             return " ".join(sorted(re.findall(r"\w+", source.field(node, "right")))) if exported else ""
         listed = items(first_field(node, "parameters", "superclasses"))
         if node.type == "class_definition":
             return " ".join(base for base in ("".join(source.text(n).split()) for n in listed) if base != "object")
-        names = [re.split(r"[\s:=]", source.text(n))[0] + ("=" if "default" in n.type else "") for n in listed]
         head = source.body[node.parent.start_byte : node.start_byte] if node.parent else b""
         decorated = node.parent is not None and node.parent.type == "decorated_definition"
-        return " ".join([*_BINDING_DECORATOR.findall(head.decode(errors="replace") if decorated else ""), *names])
+        binding = _BINDING_DECORATOR.findall(head.decode(errors="replace") if decorated else "")
+        return " ".join([*binding, *_parameters(source, node, listed, is_static="@staticmethod" in binding)])
+
+
+def _function_named_by(source: Source, assignment: Node) -> Node | None:
+    """A lambda, or a definition of which the assignment makes an alias."""
+    value = assignment.child_by_field_name("right")
+    if value is None or value.type != "identifier":
+        return value if value and value.type == "lambda" else None
+    block = assignment.parent
+    block = block.parent if block and block.type == "expression_statement" else block
+    definitions = (each.child_by_field_name("definition") or each for each in items(block))
+    return next((each for each in definitions if source.field(each, "name") == source.text(value)), None)
+
+
+def _parameters(source: Source, function: Node, listed: list[Node], is_static: bool) -> list[str]:
+    """With `_` for each name that no caller gives."""
+    names = [re.split(r"[\s:=]", source.text(each))[0] for each in listed]
+    holder = (
+        function.parent.parent
+        if function.parent and function.parent.type == "decorated_definition"
+        else function.parent
+    )
+    is_method = holder and holder.parent and holder.parent.type == "class_definition" and not is_static
+    unnamed = names.index("/") if "/" in names else int(bool(is_method))
+    unnamed = len(names) if _CALLED_BY_POSITION.fullmatch(source.field(function, "name")) else unnamed
+    return [
+        (re.sub(r"\w+", "_", name) if index < unnamed or name[0] in "_*" else name) + "=" * ("default" in node.type)
+        for index, (name, node) in enumerate(zip(names, listed, strict=True))
+    ]

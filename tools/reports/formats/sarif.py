@@ -145,10 +145,8 @@ class _Run:
             finding.unplaced = IN_NOTEBOOK
         for fix in children(result, "fixes"):
             if replacements := self.locations.replacements(fix, artifact):
-                # Ruff's SARIF includes its unsafe fixes, unmarked.
                 finding.fix = ReportedFix(
                     replacements,
-                    safe=self.tool != RUFF,
                     sha256=self.locations.digests.get(artifact.path, ""),
                     commit=self.commit,
                     whole_lines=self.is_semgrep,

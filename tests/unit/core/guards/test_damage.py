@@ -6,7 +6,7 @@ from support.guarding import case, edit, verdict
 
 # fmt: off
 DAMAGE = [
-    case("probe import deleted", "risky: removes the import of `ssl`, which is conditional", "a.py",
+    case("probe import deleted", "risky: removes the import of `ssl`, which may be a test", "a.py",
          "F401 `ssl` imported but unused", """
         | try:
         -     import «ssl»

@@ -84,7 +84,7 @@ def test_a_copys_comment_may_go_but_is_a_risk_unless_the_other_file_keeps_it():
 def test_a_bug_fix_may_change_behaviour():
     diff = "| def mean(xs):\n-     # Never empty.\n+     if not xs:\n+         return 0\n|     return sum(xs) / len(xs)"
     change = edit("a.py", "bug The mean of nothing fails", diff, job_kind="bugfix")
-    assert verdict(change) == "risky: drops the comment `# Never empty.`"
+    assert verdict(change).startswith("risky: drops the comment `# Never empty.`")
     assert verdict(replace(change, before=change.before.replace(b"    # Never empty.\n", b""))) == "clean"
 
 
@@ -105,13 +105,12 @@ def test_a_bug_fix_is_still_guarded(path, diff, expected):
 def test_a_security_fix_is_parked_whatever_its_origin(origin):
     change = edit(*IDENTITY, origin=origin)
     assert verdict(change) == "clean"
-    assert (
-        verdict(replace(change, findings=(replace(change.findings[0], kind="security"),))) == "risky: is a security fix"
-    )
+    security = replace(change, findings=(replace(change.findings[0], kind="security"),))
+    assert verdict(security) == "risky: is a security fix. Judge whether it removes the cause."
 
 
 def test_low_confidence_is_parked():
-    assert verdict(edit(*IDENTITY, confidence=0.4)) == "risky: has low confidence (0.4)"
+    assert verdict(edit(*IDENTITY, confidence=0.4)).startswith("risky: has low confidence (0.4)")
     assert verdict(edit(*IDENTITY, confidence=0.7)) == "clean"
 
 

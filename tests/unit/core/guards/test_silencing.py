@@ -93,8 +93,8 @@ def test_an_exclusion_or_a_wider_suppression_is_refused(path, diff):
     ("finding", "diff"),
     [
         ("E711 Comparison", "- x = 1 == «None»  # noqa: E501\n+ x = 1 is None  # noqa: E501"),
-        ("RUF100 Unused `noqa`", "- x = 1  «# noqa: E501, E711»\n+ x = 1  # noqa: E501"),
-        ("RUF100 Unused `noqa`", "- x = 1  «# noqa: E501»\n+ x = 1"),
+        ("RUF100 Unused `noqa` (unused: `E501`, `E711`)", "- x = 1  «# noqa: E501, E711»\n+ x = 1  # noqa: E501"),
+        ("RUF100 Unused `noqa` (unused: `E501`, `E711`)", "- x = 1  «# noqa: E501»\n+ x = 1"),
         ("F401 `os` imported but unused", "- import «os»\n| import sys  # noqa"),
     ],
 )

@@ -204,7 +204,7 @@ def test_fix_regions_refer_to_the_unmodified_file(read, place, fixed):
         [read({"fixes": [{"artifactChanges": None}, {"artifactChanges": changes}]})], {"a.c": "a\r\nb\r\n"}, fresh=True
     )
     assert fixed(b"a\r\nb\r\n", finding) == b"two\r\n"
-    assert finding.own_fix.safe
+    assert not finding.own_fix.safe
 
 
 @pytest.mark.parametrize(
