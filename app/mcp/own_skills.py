@@ -1,5 +1,6 @@
-"""A repository's skills can say which changes a rule explains, and so keep an edit from counting as risky."""
+"""A repository's skills can vouch for a rule's fixes, and so keep an edit from being refused or parked."""
 
+from ...core.model.rule import Rule
 from ...skills.skill import read_skill
 from ...tools.config.approvals import Unapproved, require_approval
 from ...tools.git.checkout import Checkout
@@ -10,11 +11,7 @@ def unapproved_skills(checkout: Checkout) -> list[Unapproved]:
     """Those that do so and are not committed, since the assistant may have written them."""
     found: list[Unapproved] = []
     for file in sorted((checkout.project / OWN_FOLDER / "skills").glob("*/SKILL.md")):
-        widened = {
-            name: sorted({*(rule.explains or ()), *rule.terms})
-            for name, rule in read_skill(file).rules.items()
-            if rule.explains is not None or rule.terms
-        }
+        widened = {name: claims for name, rule in read_skill(file).rules.items() if (claims := _claims(rule))}
         path = file.relative_to(checkout.root).as_posix()
         if widened and checkout.git.ask("rev-parse", f"HEAD:{path}") != checkout.git.text("hash-object", "--", path):
             try:
@@ -22,3 +19,8 @@ def unapproved_skills(checkout: Checkout) -> list[Unapproved]:
             except Unapproved as unapproved:
                 found.append(unapproved)
     return found
+
+
+def _claims(rule: Rule) -> list[str]:
+    flags = {"safe_fix": rule.safe_fix, "changes_behaviour": rule.changes_behaviour and not rule.security}
+    return [*sorted(rule.explains or ()), *(name for name, is_set in flags.items() if is_set)]

@@ -7,7 +7,7 @@ TWO_SAFE_FIXES = {
 }
 
 ONE_RISKY_FIX = TWO_SAFE_FIXES | {
-    "plugin.py": "LOADED = True\n",
+    "plugin.py": "import atexit\n\natexit.register(int)\n",
     "boxes.py": "import plugin\n\n\nclass Box(object):\n    size = 1\n",
 }
 

@@ -29,7 +29,7 @@ def test_a_blank_rule_names_nothing(project, parked):
 
 def test_review_lists_the_diff_risk_and_evidence(project, parked):
     shown = project.cli("review").out
-    assert all(part in shown for part in ("-import plugin", "may have effects", "analyzer_confirmed", parked["id"]))
+    assert all(part in shown for part in ("-import plugin", "when it is loaded", "analyzer_confirmed", parked["id"]))
 
 
 @pytest.mark.parametrize("naming", [lambda fix: [fix["id"][:6]], lambda fix: ["--rule", "F401"], lambda fix: ["--all"]])

@@ -17,7 +17,7 @@ from support.sample_code import ONE_RISKY_FIX, TWO_SAFE_FIXES
 pytestmark = pytest.mark.slow
 
 CONFIG = ".sonarremedy/config.toml"
-SKILL = "---\nname: mine\ndescription: Ours.\nrules:\n  - ids: E722\n    explains: calls\n---\n"
+SKILL = "---\nname: mine\ndescription: Ours.\nrules:\n  - ids: E722\n    safe_fix: true\n---\n"
 VALUES = {"sonar_url": "http://127.0.0.1:9", "api_base": "http://127.0.0.1:9"}
 
 
@@ -96,7 +96,7 @@ def test_an_uncommitted_skill_that_makes_edits_less_risky_is_asked_for(project, 
     skill = {".sonarremedy/skills/mine/SKILL.md": SKILL}
     with in_process(project.write(skill).root) as assistant:
         for tool in ("recover", "integrate"):
-            assert '"calls"' in assistant(tool, execute=True)["message"]
+            assert '"safe_fix"' in assistant(tool, execute=True)["message"]
         project.commit(skill)
         assert assistant.error("recover", execute=True) == "let through"
 
