@@ -1,0 +1,169 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from sonarremedy.tools.comparers.javascript.same_behaviour import JavaScriptSideBySide
+from support.compiling import lab_with, verdicts
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("node"), reason="needs Node")]
+
+SHOP = """'use strict';
+const fs = require('fs');
+const audit = require('./audit');
+const DIGITS = /^[0-9]+$/;
+const seen = new WeakMap();
+const nextId = counter();
+let opened = 0;
+
+function counter() { let n = 0; return () => ++n; }
+function rate(weight) { return weight > 20 ? 9 : 5; }
+function shipping(order) {
+  if (order.paid) {
+    if (order.address) { return rate(order.weight); }
+  }
+  return null;
+}
+function rows(lines) { const head = lines.shift(); return lines.map((line) => line.trim()); }
+function sorted(prices) { return prices.slice().sort((a, b) => a - b); }
+const label = (money) => 'Total ' + money;
+function isCode(text) { return DIGITS.test(text); }
+function open(name) { const before = opened++; audit.log(name); return name; }
+function mark(item) { const id = nextId(); const was = seen.set(item, 1); return item; }
+function scale(factor) { return function (n) { return n < 0 ? 0 : n * factor; }; }
+function* evens(list) { for (let i = 0; i < list.length; i++) { if (list[i] % 2 === 0) yield list[i]; } }
+async function each(list, visit) {
+  const out = []; for (const item of list) { out.push(await visit(item)); } return out;
+}
+async function safely(load) { try { return await load(); } catch (error) { return 'none'; } }
+function save(text) { fs.writeFileSync(require('os').tmpdir() + '/note', text + ''); }
+function stamp(text) { return text + '@' + Date.now(); }
+function untested(n) { return n + 0; }
+function rare(text) { if (audit.hash(text) === 77123) { return 1; } return 2; }
+function count(n) { let i = 0; while (i < n) { i += 1; } return i; }
+class Cart {
+  #items = [];
+  add(price) { this.#items.push(price); return this; }
+  get total() { let sum = 0; for (const price of this.#items) { sum = sum + price; } return sum; }
+}
+module.exports = { shipping, rows, sorted, label, isCode, open, mark, scale, evens, each, safely, save, stamp };
+Object.assign(module.exports, { untested, rare, count, Cart });
+"""
+FILES = {
+    "shop.js": SHOP,
+    "audit.js": "exports.log = (name) => name;\nexports.hash = (text) => text.length;\n",
+    "tax.mjs": "import { RATE } from './rate.mjs';\nexport default function (n) { return n > 0 ? n * RATE : 0; }\n",
+    "rate.mjs": "export const RATE = 2;\n",
+    "shop.test.js": """const shop = require('./shop');
+shop.shipping({ paid: true, address: 'x', weight: 1 }); shop.rows(['h', ' a']); shop.sorted([1, 2]); shop.label(1);
+shop.isCode('12'); shop.open('a'); shop.mark({}); shop.scale(2)(3); [...shop.evens([1, 2])]; shop.save('a');
+shop.each([1, 2], async (n) => n); shop.safely(async () => 1); shop.stamp('a'); shop.rare('a'); shop.count(2);
+new shop.Cart().add(1).add(2).total; import('./tax.mjs').then((tax) => tax.default(1));
+""",
+}
+NESTED = "if (order.paid) {\n    if (order.address) { return rate(order.weight); }\n  }"
+RIGHT = {
+    "merged": (NESTED, "if (order.paid && order.address) { return rate(order.weight); }"),
+    "extracted": (
+        *(NESTED, "if (isReady(order)) { return rate(order.weight); }"),
+        *("function rows", "function isReady(order) { return order.paid && order.address; }\nfunction rows"),
+    ),
+    "private": ("weight > 20 ? 9 : 5;", "20 < weight ? 9 : 5;"),
+    "unused": ("const head = lines", "lines"),
+    "regex": ("[0-9]", "\\d"),
+    "closure": ("return n < 0 ? 0 : n * factor;", "if (n < 0) { return 0; } return n * factor;"),
+    "generator": ("if (list[i] % 2 === 0) yield", "if (list[i] % 2 !== 0) continue; yield"),
+    "async": ("out.push(await visit(item));", "const one = await visit(item); out.push(one);"),
+    "state": ("sum = sum + price", "sum += price"),
+    "clock": ("return text + '@' + Date.now();", "const now = Date.now(); return text + '@' + now;"),
+}
+WRONG = {
+    "or": (NESTED, "if (order.paid || order.address) { return rate(order.weight); }"),
+    "dropped": ("const head = lines.shift();", ""),
+    "in place": ("prices.slice().sort", "prices.sort"),
+    "by text": ("sort((a, b) => a - b)", "sort()"),
+    "closure's edge": ("n < 0 ? 0", "n < 2 ? 0"),
+    "private edge": ("weight > 20", "weight >= 20"),
+    "at once": (
+        "for (const item of list) { out.push(await visit(item)); } return out",
+        "return Promise.all(list.map((x) => visit(x)))",
+    ),
+    "not awaited": ("return await load()", "return load()"),
+    "first only": ("sum = sum + price", "sum = price"),
+    "wider regex": ("[0-9]+$", "[0-9]+"),
+}
+UNPROVEN = {
+    "valueOf": (("'Total ' + money", "`Total ${money}`"), "valueOf"),
+    "module state": (("const before = opened++;", ""), "opened"),
+    "collaborator": (("audit.log(name);", ""), 'log("a")'),
+    "kept closure": (("const id = nextId();", ""), "closure"),
+    "weak map": (("const was = seen.set(item, 1);", ""), "WeakMap"),
+    "files": (("text + ''", "String(text)"), "fs.writeFileSync"),
+    "no test": (("n + 0", "n"), "no call"),
+    "branch": (("{ return 1; }", "{ return 3; }"), "reaches `return 3;`"),
+    "endless": (("i += 1", "i += 0"), "does not end"),
+    "strict": (("'use strict';", ""), "directive"),
+}
+
+
+def lab_for(folder, files, check, sandbox=True):
+    lab = lab_with(folder, files, sandbox=sandbox)
+    runs = []
+
+    async def run_checks(contents, variables):
+        runs.append(contents)
+        lab.worktree.show(contents)
+        finished = await lab.run(check, 60)
+        lab.worktree.show({})
+        assert finished.code == 0, finished.output
+        return finished
+
+    return replace(lab, run_checks=run_checks, flagged=lambda: dict.fromkeys(files, ())), runs
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    lab, runs = lab_for(tmp_path_factory.mktemp("js"), FILES, ["node", "shop.test.js"])
+    if not lab.confined:
+        pytest.skip("needs a sandbox")
+    edits = RIGHT | WRONG | {name: edit for name, (edit, _) in UNPROVEN.items()}
+    others = {
+        "module": ("tax.mjs", "n > 0 ? n * RATE : 0", "0 < n ? RATE * n : 0"),
+        "wrong module": ("tax.mjs", "n > 0", "n > 1"),
+        "test": ("shop.test.js", "shop.label(1);", ""),
+    }
+    first = verdicts(JavaScriptSideBySide(), lab, {name: ("shop.js", *edit) for name, edit in edits.items()})
+    second = verdicts(JavaScriptSideBySide(), lab, others | {"or again": ("shop.js", *WRONG["or"])})
+    assert len(runs) == 1
+    return first | second
+
+
+@pytest.mark.parametrize("name", [*RIGHT, "module"])
+def test_a_right_edit_has_evidence(found, name):
+    assert found[name].evidence == "same_behaviour", found[name]
+
+
+@pytest.mark.parametrize("name", [*WRONG, "wrong module"])
+def test_a_wrong_edit_is_shown_to_differ(found, name):
+    assert found[name].difference, found[name]
+
+
+@pytest.mark.parametrize("name", UNPROVEN)
+def test_what_is_not_shown_either_way_says_why(found, name):
+    assert UNPROVEN[name][1] in found[name].missing, found[name]
+
+
+def test_a_difference_is_a_call_and_repeats(found):
+    assert str(found["wrong module"].difference) == "`default(1)` gave `2`, and now gives `0`"
+    assert found["or"] == found["or again"]
+
+
+def test_an_edited_test_is_left_to_a_person(found):
+    assert "weaker" in found["test"].missing
+
+
+def test_with_no_sandbox_only_the_recorded_calls_run(tmp_path):
+    lab, _ = lab_for(tmp_path, FILES, ["node", "shop.test.js"], sandbox=False)
+    found = verdicts(JavaScriptSideBySide(), lab, {name: ("shop.js", *WRONG[name]) for name in ("dropped", "or")})
+    assert found["dropped"].difference
+    assert "no sandbox" in found["or"].missing

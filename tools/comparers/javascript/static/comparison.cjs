@@ -1,0 +1,271 @@
+// Compares the two versions of one fix: how they load, and then what each affected function does.
+"use strict";
+const { Evidence } = require("./evidence.cjs");
+const { observe, observeLoading, asCall } = require("./observe.cjs");
+const { compareSpellings } = require("./patterns.cjs");
+const { sourceOf } = require("./snapshot.cjs");
+const { Variations } = require("./variations.cjs");
+const { Version } = require("./version.cjs");
+
+const MOST_RECORDED = 500;
+const SINGLE_CHANGES = 700;
+const STACKED_CHANGES = 400;
+const MOST_CALLERS = 6;
+const MODULE_NAMES = ["require", "module", "exports", "arguments", "__dirname", "__filename"];
+const sizeOf = (input) => JSON.stringify(input).length;
+const cut = (text, length) => (text.length > length ? `${text.slice(0, length)}...` : text);
+
+/** Thrown to end the comparison. */
+class Verdict {
+  constructor(answer) {
+    this.answer = answer;
+  }
+}
+
+class Comparison {
+  constructor(request, job, recordings) {
+    Object.assign(this, { request, job, recordings });
+    this.old = new Version(request, job, "old");
+    this.new = new Version(request, job, "new");
+    this.evidence = { old: new Evidence(this.old), new: new Evidence(this.new) };
+    /** Why there can be no evidence. The search for a sure difference goes on. */
+    this.doubt = "";
+    this.trouble = "";
+    this.compared = 0;
+    this.seed = 1;
+    this.deadline = process.uptime() + request.seconds;
+  }
+
+  async verdict() {
+    try {
+      const edited = this.comparePatterns();
+      await this.compareLoading();
+      await this.compareFunctions();
+      const missing = this.doubt || edited || this.job.files.map((file) => file.obstacle).find(Boolean) || this.lack();
+      return missing ? { missing } : { same: true };
+    } catch (error) {
+      if (error instanceof Verdict) return error.answer;
+      throw error;
+    }
+  }
+
+  lack() {
+    const lack = this.evidence.new.lack() || this.evidence.old.lack();
+    if (lack && this.trouble) return `The code ${this.trouble}, so its versions cannot be compared. It takes a person to judge the edit.`;
+    if (lack && !this.compared) return "The checks make no call to this code that could be repeated. A test that calls it would let it be compared.";
+    if (!this.request.confined) return "With no sandbox, only the checks' own calls were compared, which shows too little. In a sandbox, changed inputs are tried too.";
+    return lack;
+  }
+
+  /** No number of inputs shows that two regular expressions match the same texts. */
+  comparePatterns() {
+    const [before, after] = ["old", "new"].map((side) => this.job.files.flatMap((file) => file[side].patterns));
+    const meanings = compareSpellings([...before, ...after]);
+    const [meant, means] = [meanings.slice(0, before.length), meanings.slice(before.length)];
+    const isRewritten = meant.some((each) => !means.includes(each)) && means.some((each) => !meant.includes(each));
+    return isRewritten ? "It rewrites a regular expression, and inputs cannot show that both match the same texts. It takes a person." : "";
+  }
+
+  async compareLoading() {
+    const before = await observeLoading(this.old);
+    if (before.error || before.trouble) {
+      const why = before.trouble ? `it ${before.trouble} as it loads` : cut(before.error, 160);
+      throw new Verdict({ missing: `The module cannot be loaded by itself (${why}), so its versions cannot be compared.` });
+    }
+    const after = await observeLoading(this.new);
+    if (after.error || after.trouble) throw new Verdict({ missing: `The new code does not load by itself (${after.trouble || cut(after.error, 160)}).` });
+    const { loaded } = this.old;
+    this.job.sharedNames = new Set([...loaded.keys()].filter((name) => this.new.loaded.has(name)));
+    const exported = [this.old, this.new].map((version) => version.exportedFunctions());
+    this.exported = new Set(exported[0].values());
+    const describe = (seen, version, functions) => {
+      if (seen.error) return seen;
+      for (const name of this.job.sharedNames) seen.doubts.set(`\`${name.split("\0")[1]}\` is`, version.loaded.get(name));
+      for (const [path, value] of functions || version.exportedFunctions()) seen.doubts.set(`\`${path.split("\0")[1]}\` is`, this.identity(version, value));
+      return seen;
+    };
+    const difference = describe(before, this.old, exported[0]).against(describe(after, this.new, exported[1]));
+    if (difference) this.suspect("loading the module", difference);
+    const unknown = this.job.files.flatMap((file) => file.newGlobals).find((name) => !(name in globalThis) && !MODULE_NAMES.includes(name));
+    if (unknown) this.doubt = this.doubt || `The new code names \`${unknown}\`, which is not declared.`;
+    for (const [side, seen] of [["old", before], ["new", after]]) {
+      const evidence = this.evidence[side];
+      evidence.add(seen.hits);
+      const mutants = this.request.confined ? evidence.mutants.filter((each) => each.probe.loading) : [];
+      await evidence.tryMutants(mutants, async () => {
+        const mutated = describe(await observeLoading(this[side]), this[side]);
+        return mutated.error || seen.against(mutated);
+      });
+    }
+  }
+
+  /** Which of the file's functions an export is, since all functions look alike from outside. */
+  identity(version, value) {
+    const keys = this.job.files.flatMap((file) => Object.keys(file.old.entries).filter((key) => key in file.new.entries).map((key) => [file.path, key]));
+    const found = keys.find(([file, key]) => (version.entry(file, key) || {}).function === value);
+    return `${found ? found[1] : value.name || "a function"}, with ${value.length} parameters`;
+  }
+
+  async compareFunctions() {
+    let callers = 0;
+    for (const file of this.job.files) {
+      const recorded = this.recordings.of(file.calls);
+      for (const target of file.functions) {
+        await this.refresh();
+        const entry = this.old.entry(file.path, target.key);
+        const calls = recorded.filter((each) => each.key === target.key);
+        if (!entry) continue;
+        const isPublic = !target.key.includes("__private_") && this.isExported(entry);
+        if (!calls.length && entry.kind === "new" && !entry.function.length) calls.push({ key: target.key, args: [], isChanged: true });
+        if (!calls.length || (!target.sameParameters && !isPublic) || (target.distance && ++callers > MOST_CALLERS)) continue;
+        const source = entry.function ? sourceOf(entry.function) : "async";
+        const arity = Math.max(target.parameters, ...calls.map((each) => each.args.length));
+        await this.explore({ ...target, file: file.path, isPublic, arity, awaits: /\b(async|await|then|Promise)\b/.test(source) }, calls, recorded);
+      }
+    }
+  }
+
+  async refresh() {
+    if (this.old.isStale) await observeLoading(this.old);
+  }
+
+  isExported(entry) {
+    const exported = new Set(this.old.exportedFunctions().values());
+    return exported.has(entry.function) || Boolean(entry.owner && exported.has(entry.owner.constructor));
+  }
+
+  async explore(target, calls, allCalls) {
+    const corpus = [];
+    const tried = new Set();
+    const attempt = async (input) => {
+      const text = JSON.stringify([input.self, input.args, input.later, input.after]);
+      if (tried.has(text)) return;
+      tried.add(text);
+      const { isNews, touches } = await this.compareOn(target, input);
+      // The first few that reach the edit are worth changing even if they show nothing new.
+      if (isNews || (touches && !input.isChanged && corpus.filter((each) => each.touches).length < 4)) corpus.push({ input, touches });
+    };
+    for (const call of this.spread(calls, MOST_RECORDED)) await attempt(call);
+    if (!this.request.confined) return;
+    if (!corpus.length) corpus.push({ input: calls[0] });
+    const variations = new Variations(target, this.spread(calls, 100));
+    const isSettled = () => !this.evidence.new.lack() && !this.evidence.old.lack();
+    const share = target.distance && isSettled() ? 0.15 : 1;
+    const best = () => (corpus.some((each) => each.touches) ? corpus.filter((each) => each.touches) : corpus);
+    const singles = best().slice(0, 10).flatMap(({ input }) => variations.of(input));
+    for (const change of this.spread(singles, SINGLE_CHANGES * share)) await attempt(change());
+    const isStateful = [...this.old.loaded.values()].some((text) => !text.startsWith("[Function]"));
+    for (let round = 0; round < STACKED_CHANGES * share * (isSettled() || this.doubt ? 1 : 4); round++) {
+      let { input } = this.pick(round % 4 ? best() : corpus);
+      for (let steps = 1 + (round % 3); steps > 0; steps--) input = (this.pick(variations.of(input)) || (() => input))();
+      if (isStateful && round % 5 === 0) input = { ...input, isChanged: true, after: this.earlierCalls(target, allCalls) };
+      await attempt(input);
+    }
+  }
+
+  /** Other calls of the checks, which may leave the module in another state. */
+  earlierCalls(target, calls) {
+    const { old, new: edited, functions } = this.job.files.find((file) => file.path === target.file);
+    const isUsable = ({ key }) => key in old.entries && key in edited.entries && !functions.some((each) => each.key === key && !each.sameParameters);
+    return [this.pick(calls), this.pick(calls)].slice(this.pick([0, 1])).filter(isUsable);
+  }
+
+  async compareOn(target, input) {
+    if (process.uptime() > this.deadline) throw new Verdict({ missing: this.doubt || "Comparing the versions took too long, so it takes a person to judge the edit." });
+    const run = (version) => observe(version, this.recordings.texts, target.file, input);
+    const before = await run(this.old);
+    if (before.trouble && !input.isChanged) this.trouble = this.trouble || before.trouble;
+    if (before.trouble || (before.isOutsideDomain && input.isChanged)) return {};
+    const after = await run(this.new);
+    if (after.trouble || before.against(after)) {
+      await this.confirm(target, input);
+      return {};
+    }
+    this.compared++;
+    const sides = [[this.evidence.old, before], [this.evidence.new, after]];
+    const isNews = sides.some(([evidence, seen]) => evidence.isNews(seen.hits));
+    const mutants = sides.map(([evidence, seen]) => (this.request.confined ? evidence.worthTrying(seen.hits) : []));
+    if (isNews || mutants.some((each) => each.length)) {
+      if (before.against(await run(this.old))) return {};
+      for (const [index, [evidence, seen]] of sides.entries()) {
+        evidence.add(seen.hits);
+        await evidence.tryMutants(mutants[index], async () => {
+          const mutated = await run(evidence.version);
+          return mutated.trouble || seen.against(mutated);
+        });
+      }
+    }
+    return { isNews, touches: sides.some(([evidence, seen]) => evidence.touches(seen.hits)) };
+  }
+
+  /** The difference on an input, if freshly loaded versions show the same one twice. */
+  async differenceOn(target, input) {
+    const runs = [];
+    for (const version of [this.old, this.new, this.new, this.old]) {
+      version.isStale = true;
+      runs.push(await observe(version, this.recordings.texts, target.file, input));
+    }
+    const [before, after, afterAgain, beforeAgain] = runs;
+    if (before.trouble || before.against(beforeAgain) || (before.isOutsideDomain && input.isChanged)) {
+      if (!before.trouble && !before.isOutsideDomain) this.doubt = this.doubt || "The old code answers the same call in different ways, so the versions cannot be compared.";
+      return null;
+    }
+    if (after.trouble) return { aspect: "it", before: "ends", after: after.trouble, isSure: false };
+    const difference = before.against(after);
+    // Only its callers decide what a private function gets, and the edit may have changed those too.
+    const isInDomain = !input.isOdd && (target.isPublic || (!input.isChanged && this.job.files.flatMap((file) => file.functions).filter((each) => !each.distance).length === 1));
+    return difference && { ...difference, isSure: difference.isSure && isInDomain && !after.against(afterAgain) };
+  }
+
+  async confirm(target, input) {
+    if (this.doubt && (input.isOdd || ++this.confirmations > 60)) return;
+    this.confirmations = this.confirmations || 0;
+    let difference = await this.differenceOn(target, input);
+    if (!difference || (this.doubt && !difference.isSure)) return;
+    for (let tries = 0, isShrinking = this.request.confined; isShrinking; ) {
+      isShrinking = false;
+      const smaller = new Variations(target, []).of(input).map((change) => change()).filter((each) => sizeOf({ ...each, isOdd: 0, isChanged: 0 }) < sizeOf({ ...input, isOdd: 0, isChanged: 0 }));
+      for (const each of smaller.filter((one) => one.isOdd === Boolean(input.isOdd)).sort((one, other) => sizeOf(one) - sizeOf(other))) {
+        if (sizeOf(input) < 140 || ++tries > 40) break;
+        const { doubt } = this;
+        const found = await this.differenceOn(target, each);
+        this.doubt = doubt;
+        if (!found || found.isSure !== difference.isSure) continue;
+        [input, difference, isShrinking] = [each, found, true];
+        break;
+      }
+    }
+    await this.refresh();
+    const call = asCall(this.old, this.recordings.texts, input);
+    if (difference.isSure) throw new Verdict({ difference: { input: call, ...sides(difference) } });
+    this.suspect(`\`${cut(call, 120)}\``, difference);
+  }
+
+  suspect(what, difference) {
+    const { before, after } = sides(difference);
+    this.doubt = this.doubt || `${what[0].toUpperCase()}${what.slice(1)} gave \`${cut(before, 90)}\` and now gives \`${cut(after, 90)}\`. A person has to say whether that matters.`;
+  }
+
+  pick(list) {
+    this.seed = (this.seed * 48271) % 2147483647;
+    return list[this.seed % list.length];
+  }
+
+  /** At most so many, in their order. The first ones are all kept, since they are the simplest. */
+  spread(list, most) {
+    if (list.length <= most) return list;
+    const head = Math.floor(most / 3);
+    const rest = Math.floor(most) - head;
+    return [...list.slice(0, head), ...Array.from({ length: rest }, (_, index) => list[head + Math.floor((index * (list.length - head)) / rest)])];
+  }
+}
+
+/** Long texts are shown from just before the place where they part. */
+function sides({ aspect, before, after }) {
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  const shown = (text) => `${aspect.replace(/`/g, "").trim()} ${same > 70 ? `...${text.slice(same - 30)}` : text}`.trim();
+  return { before: shown(before), after: shown(after) };
+}
+
+module.exports = { Comparison };
