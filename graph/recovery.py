@@ -13,6 +13,7 @@ from ..agents.delivery.branch import publish_branch
 from ..agents.proposers.fixer import run_fixers
 from ..agents.recovery.advisory_scores import advise
 from ..agents.recovery.baseline import prove_baseline
+from ..agents.recovery.driver_jobs import resume_with_drivers
 from ..agents.recovery.final_check import pass_final_check
 from ..agents.recovery.intake import read_findings, take_in
 from ..agents.recovery.leases import collect_proposals
@@ -78,7 +79,8 @@ async def fixers(session: Session, _: Scheduler) -> None:
     await run_fixers(session)
 
 
-async def outside_proposals(session: Session, _: Scheduler) -> None:
+async def outside_proposals(session: Session, scheduler: Scheduler) -> None:
+    resume_with_drivers(session, with_model=scheduler.may_spend and bool(session.settings.models))
     await collect_proposals(session)
 
 

@@ -12,6 +12,7 @@ from ...core.text.document import Document
 from ...core.text.span import Span
 from ...core.text.wording import one_line
 from ...tools.comparers import comparers
+from .drivers import DriverAuthor
 from .lab import lab_for
 from .trial import Trial
 
@@ -59,7 +60,8 @@ def _pair(fix: Fix, before: dict[str, Document]) -> Pair:
 
 async def _compare(trial: Trial, pairs: Sequence[Pair]) -> dict[str, Verdict]:
     verdicts = {pair.id: Verdict(missing=_NO_COMPARER) for pair in pairs}
-    async with lab_for(trial.sources, trial.workspace) as lab:
+    author = DriverAuthor(trial, (fix for fix in trial.fixes if not _may_change_behaviour(trial, fix)))
+    async with lab_for(trial.sources, trial.workspace, author) as lab:
         for comparer in comparers():
             undecided = (pair for pair in pairs if verdicts[pair.id].missing)
             if own := [pair for pair in undecided if _languages(pair) <= set(comparer.languages)]:

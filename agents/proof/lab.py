@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from ...core.editing.matching import located
 from ...core.model.check import Check
 from ...core.model.fix import short_id
+from ...tools.comparers.author import Author
 from ...tools.comparers.lab import Lab
 from ...tools.files.private import make_folder
 from ...tools.runners.run import Finished
@@ -18,7 +19,7 @@ _RECORDING_SLOWS_BY = 3
 
 
 @asynccontextmanager
-async def lab_for(sources: Sources, workspace: Workspace) -> AsyncGenerator[Lab]:
+async def lab_for(sources: Sources, workspace: Workspace, author: Author) -> AsyncGenerator[Lab]:
     worktree, baseline = workspace.worktree, workspace.run.baseline
     assert baseline
 
@@ -37,7 +38,7 @@ async def lab_for(sources: Sources, workspace: Workspace) -> AsyncGenerator[Lab]
     worktree.show({})
     checks = [Check.parse(text) for text in workspace.settings.check]
     with workspace.shell.sandbox.writing_to(folder):
-        yield Lab(worktree, workspace.shell, folder, sources.revision.paths, checks, flagged, run_checks)
+        yield Lab(worktree, workspace.shell, folder, sources.revision.paths, checks, flagged, run_checks, author)
     await workspace.tidy()
 
 

@@ -10,6 +10,7 @@ from ...core.model.changeset import ChangeSet
 from ...core.model.fix import Fix, by_path, joined
 from ...core.proof.check_output import Observed
 from ...core.text.document import Document
+from ...tools.llm.client import Answering
 from ..state.queue import FindingQueue
 from ..state.sources import Sources
 from ..state.workspace import Workspace
@@ -51,6 +52,8 @@ class Trial:
     """Checks in which any new output, but for a pass's, is a failure."""
     in_bulk: bool = True
     """Steps then repair or refuse single fixes, and stop at the first red check. Otherwise they only report."""
+    model: Answering | None = None
+    """Writes drivers."""
 
     files: dict[str, Document] = field(default_factory=dict[str, Document])
     """What the worktree holds of the fixes."""

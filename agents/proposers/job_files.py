@@ -64,6 +64,14 @@ class JobFolder:
         remove_folder(self.job_file.parent)
 
 
+class DriverFolder(JobFolder):
+    """It lies apart, since a program that answers `jobs/` knows only edits."""
+
+    @property
+    def answer_file(self) -> Path:
+        return self.state.driver_folder(self.run, self.job) / _NAME
+
+
 def _parsed(source: Path | str, model: type[Content]) -> Content:
     """Errors are worded for the agent."""
     if isinstance(source, Path) and source.stat().st_size > LARGEST_PROPOSAL:

@@ -7,6 +7,7 @@ from ...core.errors import Blocked
 from ...core.model.fix import Evidence, Fix
 from ...core.proof.bisection import batch_limit, divide
 from ...core.text.wording import count
+from ...tools.llm.client import Answering
 from ..delivery.branch import catch_up, publish_branch
 from ..proof.checks import excuse_silence, expected, tolerate
 from ..proof.sandbox import NO_SANDBOX
@@ -22,8 +23,15 @@ _REFUSALS_BEFORE_A_CONTROL = 8
 
 
 class Integrator:
-    def __init__(self, sources: Sources, workspace: Workspace, on_change: Callable[[], None] = lambda: None) -> None:
-        """`on_change` is called whenever there may be new work."""
+    def __init__(
+        self,
+        sources: Sources,
+        workspace: Workspace,
+        on_change: Callable[[], None] = lambda: None,
+        model: Answering | None = None,
+    ) -> None:
+        """`on_change` is called whenever there may be new work. The `model` writes drivers."""
+        self._model = model
         self._sources, self._workspace, self._on_change = sources, workspace, on_change
         self._queue, self._ledger, self._reporter = sources.queue, sources.ledger, workspace.reporter
         self._waiting_since: dict[bool, float] = {}
@@ -80,8 +88,10 @@ class Integrator:
         return not failure and len(trial.fixes) == len(batch)
 
     def _trial(self, fixes: Sequence[Fix], covering: Sequence[str] = ()) -> Trial:
-        checks = self._workspace.settings.check
-        return Trial(self._sources, self._workspace, self._queue, [*fixes], checks, expected(self._workspace), covering)
+        workspace, checks = self._workspace, self._workspace.settings.check
+        return Trial(
+            self._sources, workspace, self._queue, [*fixes], checks, expected(workspace), covering, model=self._model
+        )
 
     async def _passes_again(self, trial: Trial) -> bool:
         """The steps before the checks have passed already."""

@@ -8,6 +8,7 @@ from ...tools.llm.budget import BudgetSpent, caps_set
 from ..sonar.confirm import unscanned
 from ..sonar.quality_gate import gate_after
 from ..state.session import Session
+from .driver_jobs import offer_driver_jobs
 from .leases import end_leases, offer_jobs
 from .retry_policy import remember_failures
 from .scope import misses_of
@@ -17,6 +18,7 @@ def conclude(session: Session, stopped_by: Exception | None) -> Status:
     run = session.run
     if not isinstance(stopped_by, Blocked):
         end_leases(session) if session.settings.models else offer_jobs(session)
+        offer_driver_jobs(session)
     remember_failures(session)
     status, message = _status(session, stopped_by)
     if run.scanned_base and (misses := misses_of(session)).said:
@@ -61,7 +63,9 @@ def _status(session: Session, stopped_by: Exception | None) -> tuple[Status, str
         jobs = session.state.job_folder(session.run.id)
         return "awaiting_proposals", f"No model is named for {pending}. Give --model, or answer the jobs in {jobs}"
     if outcomes["blocked"]:
-        return "blocked", f"A person must decide on {count(outcomes['blocked'], 'finding')}."
+        drivers = session.state.driver_folder(session.run.id)
+        instead = f" Drivers could prove some instead: their jobs are in {drivers}" * any(drivers.glob("*/job.json"))
+        return "blocked", f"A person must decide on {count(outcomes['blocked'], 'finding')}.{instead}"
     if waiting := unscanned(session):
         sooner = " To have them analysed now, give --scan." * (
             waiting[-1].state == "proven" and not session.settings.scan

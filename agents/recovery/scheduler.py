@@ -39,7 +39,7 @@ class Scheduler:
         self._worker = Worker(session.queue, Guards(session.sources, session.workspace))
         self._changed = asyncio.Event()
         self._planner = Planner(session.sources, settings.job_size, bool(model), bool(session.workspace.analyzers))
-        self._integrator = Integrator(session.sources, session.workspace, self._wake)
+        self._integrator = Integrator(session.sources, session.workspace, self._wake, model)
         self._proving: asyncio.Task[None] | None = None
         self._quota = _EPOCH_JOBS_A_WORKER * settings.workers
         self._clock = time.monotonic()

@@ -7,7 +7,7 @@ from mcp import types
 from pydantic import BaseModel, Field, ValidationError
 
 from ...core.errors import UsageError
-from ...core.model.proposal import BoundProposal
+from ...core.model.proposal import BoundDriver, BoundProposal
 from ...core.model.settings import first_problem
 from ...core.tasks.replies import RoleReply
 from .calls import Json
@@ -43,6 +43,7 @@ class JobsArguments(_RunArguments):
 
 class ProposeArguments(_RunArguments):
     proposals: list[BoundProposal] = Field([], max_length=50, description="Filled-in `proposal_template`s.")
+    drivers: list[BoundDriver] = Field([], max_length=50, description="Those of `driver_jobs`.")
     reply: RoleReply | None = Field(None, description="For a bug fix instead: the role's filled-in template.")
 
 

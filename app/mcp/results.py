@@ -35,6 +35,7 @@ class ProposalVerdict(BaseModel):
 
 class RunProgress(Summary):
     waiting_jobs: int = 0
+    waiting_drivers: int = 0
     verdicts: tuple[ProposalVerdict, ...] = ()
     """On the proposals that were last sent."""
     advice: str
@@ -54,10 +55,20 @@ class OfferedJob(BaseModel):
     proposal_template: Json
 
 
+class DriverJob(BaseModel):
+    job_id: str
+    path: str
+    rejection: str | None
+    prompt: str
+    proposal_template: Json
+
+
 class Jobs(BaseModel):
     run: str
     waiting_jobs: int
     jobs: list[OfferedJob]
+    driver_jobs: list[DriverJob] = []
+    """Given once no edit is wanted. Each could prove a parked fix."""
     advice: str
 
 

@@ -52,7 +52,9 @@ class Recovery:
         self._task.is_news()
         summary = status(self._place, self._task.result()["run"])
         found = verdicts(self._place, self._task.note)
-        return self.question(call, summary, found) or self._described(call, summary, found)
+        # The person is not asked about a fix that a driver may yet prove.
+        question = None if summary.driver_jobs else self.question(call, summary, found)
+        return question or self._described(call, summary, found)
 
     def question(self, call: Call, summary: Summary, found: list[ProposalVerdict]) -> Reply | None:
         def then(call: Call, answered: bool) -> Reply:
@@ -117,7 +119,8 @@ class Recovery:
 
     def _described(self, call: Call, summary: Summary, found: list[ProposalVerdict]) -> Json:
         more = {"waiting_jobs": len(summary.jobs), "verdicts": found, "advice": advice_on(summary, call.can_ask)}
-        return RunProgress.model_validate(dict(summary) | more).model_dump(mode="json", exclude={"jobs"})
+        more["waiting_drivers"] = len(summary.driver_jobs)
+        return RunProgress.model_validate(dict(summary) | more).model_dump(mode="json", exclude={"jobs", "driver_jobs"})
 
 
 def stop_tasks(place: Place, busy: Callable[[], bool]) -> bool:
@@ -137,6 +140,8 @@ def advice_on(summary: Summary, can_ask: bool) -> str:
             return "Get jobs from sonar_remedy_jobs, and send your edits to sonar_remedy_propose."
         case "interrupted":
             return f"To carry on, call {again}."
+        case "blocked" if summary.driver_jobs:
+            return f"Get `driver_jobs` from sonar_remedy_jobs, to prove parked fixes. For the rest, call {again}."
         case "blocked" if can_ask and "review" in (summary.next or "").split():
             return f"Call {again}, which asks the person. If they have put it off, tell them `next` and stop."
         case "done" | "impossible":

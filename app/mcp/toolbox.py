@@ -101,7 +101,7 @@ class Toolbox:
         request = parsed(OWN_TOOLS[name].arguments, given)
         arguments = request.model_dump(include={"repo", "project", "state", "run"}, exclude_none=True)
         place = _place(arguments)
-        if not (isinstance(request, ProposeArguments) and request.proposals) and (
+        if not (isinstance(request, ProposeArguments) and (request.proposals or request.drivers)) and (
             bug := self._bug(place, arguments.get("run"), wait)
         ):
             return self._for_bug(call, request, place, bug, wait)
@@ -112,11 +112,11 @@ class Toolbox:
             return waiting_jobs(summary, request.limit, advice_on(summary, call.can_ask)).model_dump(mode="json")
         if not isinstance(request, ProposeArguments):
             return recovery.cancel(call)
-        if not request.proposals:
+        if not request.proposals and not request.drivers:
             raise UsageError("`proposals` is missing or empty. Give the filled-in templates of the waiting jobs.")
 
         def go(call: Call, approved: Json) -> Reply:
-            recovery.start(approved, lambda: save_proposals(place, approved["run"], request.proposals))
+            recovery.start(approved, lambda: save_proposals(place, approved["run"], request.proposals, request.drivers))
             return recovery.follow(call)
 
         command, run = self._commands["recover"], status(place, request.run).run

@@ -83,6 +83,8 @@ class Summary(BaseModel):
     spend: Spent = Spent(requests=0, input_tokens=0, output_tokens=0, cost=0)
     eta_seconds: int | None = None
     jobs: list[WaitingJob] = []
+    driver_jobs: list[WaitingJob] = []
+    """Each asks for a driver that could prove the parked fix of that id."""
     proposed: list[str] = []
     """Jobs whose proposal `run` has recorded."""
     expired: list[str] = []

@@ -37,6 +37,12 @@ def mutants(path: str, body: bytes, lines: Collection[int]) -> list[bytes]:
     return [version for version in dict.fromkeys(versions) if version != body]
 
 
+def changes_to(part: Mutants, source: Source, node: Node) -> list[tuple[Node, str]]:
+    """For mutants with a single change each."""
+    found = (mutation(part, source, node) for mutation in (_other_result, _other_value, _no_effect))
+    return [change for change in found if change]
+
+
 def _may_hang(node: Node) -> bool:
     for holder in outward(node):
         if holder.parent and holder.parent.type in _LOOPS:

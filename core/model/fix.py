@@ -24,6 +24,8 @@ SAMENESS_WORDS: dict[Sameness, str] = {
     "known_rewrite": "it is a mechanical rewrite that is known to be safe",
     "same_behaviour": "the old and the new code did the same on every input that was tried",
 }
+LONGEST_DRIVER = 50_000
+_DRIVER_REQUESTS = 2
 _TRUST: tuple[Origin, ...] = ("analyzer", "analyzer_unsafe", "agent", "model")
 
 
@@ -48,6 +50,36 @@ class Difference:
 
     def __str__(self) -> str:
         return f"`{self.input}` gave `{self.before}`, and now gives `{self.after}`"
+
+
+@dataclass(frozen=True, slots=True)
+class Driver:
+    """A throwaway program that feeds inputs to both versions of a fix, and how the search for one stands."""
+
+    code: str = ""
+    requests: int = 0
+    objection: str = ""
+    """Why the last answer proved nothing."""
+    final: bool = False
+    """No other driver would help."""
+    wanted: bool = False
+    """One is to be asked for."""
+
+    @property
+    def usable(self) -> bool:
+        return bool(self.code) and not self.objection
+
+    @property
+    def exhausted(self) -> bool:
+        return self.final or self.requests >= _DRIVER_REQUESTS
+
+    def asked(self) -> "Driver":
+        return replace(self, requests=self.requests + 1)
+
+    def answered(self, code: str) -> "Driver":
+        """No code says that there can be none."""
+        objection = "" if code.strip() else "Whoever was asked for one found no way to reach the edit."
+        return Driver(code, self.requests, objection, final=bool(objection))
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +133,7 @@ class Fix:
     difference: Difference | None = None
     missing: str = ""
     """Why the last comparison showed nothing, and what would prove it."""
+    driver: Driver = field(default_factory=Driver)
 
     def lift_risks(self, codes: Collection[str]) -> None:
         self.risks = tuple(text for text in self.risks if self.risk_codes.get(text) not in codes)

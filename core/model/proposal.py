@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from .fix import LONGEST_DRIVER
+
 WITH_SLASHES = AfterValidator(lambda path: str(PurePosixPath(path.replace("\\", "/"))))
 
 
@@ -58,3 +60,12 @@ class BoundProposal(Proposal):
     attempt_id: str
     lease: str
     context_fingerprint: str
+
+
+class BoundDriver(_Strict):
+    """An outside agent's answer to a driver job."""
+
+    version: Literal[1]
+    job_id: str
+    attempt_id: str
+    driver: Annotated[str, Field(max_length=LONGEST_DRIVER)]

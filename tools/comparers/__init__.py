@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 from ...core.proof.sameness import Pair, Verdict
+from .drivers.comparer import Drivers
 from .java.same_code import JavaSameCode
 from .lab import Lab
 
@@ -23,4 +24,5 @@ def comparers() -> list[Comparer]:
     """The cheapest first."""
     return [
         JavaSameCode(),
+        Drivers(),
     ]

@@ -11,6 +11,7 @@ from ..git.worktree import Worktree
 from ..runners.commands import Command, command_line
 from ..runners.run import Finished
 from ..runners.shell import Shell
+from .author import Author
 
 _MEMORY = 2 * 2**30
 
@@ -30,6 +31,8 @@ class Lab:
     """The lines of all findings that the run works on, so that one run of the checks can serve every later fix."""
     run_checks: Callable[[Mapping[str, bytes], Mapping[str, str]], Awaitable[Finished]]
     """With these files' contents and these variables. The worktree is put back afterwards."""
+    author: Author | None = None
+    """Who writes drivers."""
 
     @property
     def confined(self) -> bool:

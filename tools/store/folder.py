@@ -24,7 +24,7 @@ _SHARED = ("config.toml", "rules.json", "checks.json", PROMPT_TEMPLATE)
 _SHARED_FOLDERS = [f"{folder}/{below}" for folder in ("skills", CONVENTIONS, LESSONS, PROMPTS) for below in ("", "**")]
 IGNORED = "*\n" + "".join(f"!{name}\n" for name in (*_SHARED, *_SHARED_FOLDERS))
 _PRIVATE = re.compile(
-    r"(queue|checkpoints)\.sqlite3.*|.*\.lock|\.gitignore|logs|jobs|exports|queues"
+    r"(queue|checkpoints)\.sqlite3.*|.*\.lock|\.gitignore|logs|jobs|drivers|exports|queues"
     r"|pull-requests|(progress|report)\.(md|json)"
 )
 
@@ -41,6 +41,9 @@ class StateFolder:
 
     def job_folder(self, run: str, job: str = "") -> Path:
         return self.path / "jobs" / run / job
+
+    def driver_folder(self, run: str, fix: str = "") -> Path:
+        return self.path / "drivers" / run / fix
 
     def exists(self) -> bool:
         return (self.path / FILE_NAME).is_file()

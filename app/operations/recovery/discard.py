@@ -18,7 +18,8 @@ _OF_A_JOB = ("job.json", "proposal.json", "proposal.refused.json")
 
 
 def job_and_log_files(place: Place, run: str) -> list[Path]:
-    jobs = [file for file in place.state.job_folder(run).rglob("*") if file.name in _OF_A_JOB]
+    folders = (place.state.job_folder(run), place.state.driver_folder(run))
+    jobs = [file for folder in folders for file in folder.rglob("*") if file.name in _OF_A_JOB]
     return sorted([*jobs, *place.state.path.glob(f"logs/{run}-*.log")])
 
 
@@ -32,10 +33,10 @@ def discard(place: Place, store: Store) -> None:
             remove_folder(Path(workspace))
     withdraw(place.checkout, run.branch, run.published)
     remove_files(place.state.path, job_and_log_files(place, run.id))
-    jobs = place.state.job_folder(run.id)
-    for folder in (*jobs.glob("*"), jobs, jobs.parent):
-        with suppress(OSError):
-            folder.rmdir()
+    for jobs in (place.state.job_folder(run.id), place.state.driver_folder(run.id)):
+        for folder in (*jobs.glob("*"), jobs, jobs.parent):
+            with suppress(OSError):
+                folder.rmdir()
     store.delete_run()
     if run.lock:
         place.state.lock_file(run.lock).unlink(missing_ok=True)

@@ -1,7 +1,9 @@
 """Reads a recovery's summary from counts, so it is as quick for a large run as for a small one."""
 
 import time
+from pathlib import Path
 
+from ....core.model.fix import Fix
 from ....core.model.run import Status, Steps
 from ....tools.store.store import Store
 from ...results.summary import Counts, GateCondition, Spent, Summary, WaitingJob
@@ -22,6 +24,8 @@ def summarise(place: Place, store: Store, process_alive: bool = True) -> Summary
     leases, now = store.leases(), time.time()
     waiting = (lease for lease in leases if not lease.proposal and not lease.expired(now))
     folders = {lease: place.state.job_folder(run.id, lease.job) for lease in waiting}
+    offered = {file.parent.name: file.parent for file in place.state.driver_folder(run.id).glob("*/job.json")}
+    driven = sorted(store.by_id(Fix, list(offered)), key=lambda fix: fix.position)
     return Summary(
         run=run.id,
         status=shown,
@@ -38,16 +42,14 @@ def summarise(place: Place, store: Store, process_alive: bool = True) -> Summary
         gate=list(map(GateCondition.of, run.sonar.gate if run.sonar else ())),
         proposed=[lease.job for lease in leases if lease.proposal],
         expired=[lease.job for lease in leases if lease.expired(now)],
-        jobs=[
-            WaitingJob(
-                job_id=lease.job,
-                path=lease.path,
-                job_path=str(folder / "job.json"),
-                proposal_path=str(folder / "proposal.json"),
-            )
-            for lease, folder in folders.items()
-        ],
+        jobs=[_waiting(lease.path, folder) for lease, folder in folders.items()],
+        driver_jobs=[_waiting(fix.paths[0], offered[fix.id]) for fix in driven if fix.state == "parked"],
     )
+
+
+def _waiting(path: str, folder: Path) -> WaitingJob:
+    job, proposal = str(folder / "job.json"), str(folder / "proposal.json")
+    return WaitingJob(job_id=folder.name, path=path, job_path=job, proposal_path=proposal)
 
 
 def _single_step(store: Store, steps: Steps) -> tuple[str, ...]:

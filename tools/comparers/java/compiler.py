@@ -65,7 +65,7 @@ class Compiler:
 
     async def run(self, main: str, arguments: Sequence[str], timeout: float, options: Sequence[str] = ()) -> Finished:
         """A program of the harness."""
-        java = [_program("java"), *_QUICK_JVM, *options, "-cp", str(self.harness)]
+        java = [*java_command(), *options, "-cp", str(self.harness)]
         return await self._lab.run([*java, f"sonarremedy.{main}", *arguments], timeout)
 
     async def _compile(self, units: Sequence[Sources], whole: bool, libraries: Libraries) -> list[Compiled]:
@@ -103,6 +103,10 @@ class Compiler:
             write_list(folder / "class-path", [*used, self.harness])
             write_list(folder / "options", [*_OPTIONS, "-implicit:class" if whole else "-implicit:none"])
         return folder, used
+
+
+def java_command() -> list[str]:
+    return [_program("java"), *_QUICK_JVM]
 
 
 def write_list(file: Path, items: Iterable[object]) -> None:
