@@ -19,6 +19,7 @@ Each language has a file, `pairs/<language>.toml`:
 
 An edit is a list of [old, new], applied in turn, and each old text must occur once. Either edit may be left out.
 The finding lies on the lines that the edits change, or on `line`. No analyzer runs, so a rule need not really fire.
+A pair may have a `driver`, which stands for a model's. It is used where nothing else decides, with no second try.
 
 A project gets one baseline, and so one recording. Its tests run only on wrong edits that would otherwise land, or
 with `--test-all` on right ones too. `--mutants` adds up to N one-token changes to the lines of each right edit.
@@ -58,7 +59,7 @@ from sonarremedy.core.languages import parse
 from sonarremedy.core.languages.source import descendants
 from sonarremedy.core.model.changeset import ChangeSet
 from sonarremedy.core.model.finding import Finding
-from sonarremedy.core.model.fix import Fix, Patch
+from sonarremedy.core.model.fix import Driver, Fix, Patch
 from sonarremedy.core.model.settings import Settings
 from sonarremedy.core.text.span import Span
 from sonarremedy.tools.git.worktree import remove_folder
@@ -161,6 +162,7 @@ def staged(session: Session, edit: Edit) -> Fix | None:
     except Refusal as refusal:
         edit.outcome, edit.why = "refused by guards", refusal.reason
         return None
+    fix.driver = Driver(edit.pair.get("driver", ""))
     session.queue.record([session.ledger.put_last(fix, "staged")])
     return fix
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from sonarremedy.tools.comparers.drivers.comparer import Drivers
+from sonarremedy.tools.runners.allowed_paths import make_caches
 from support.compiling import lab_with, verdicts
 
 
@@ -230,6 +231,7 @@ def test_other_languages(tmp_path, name):
     program, files, driver = OTHERS[name]
     if not shutil.which(program):
         pytest.skip(f"{program} is not installed")
+    make_caches(files)
     thorough, lazy = driver.replace("WEIGHTS", "11, 10"), driver.replace("WEIGHTS", "11, 9")
     right, wrong = ("!(weight <= 10)", "weight > 10"), ("!(weight <= 10)", "weight >= 10")
     cases = {"right": (thorough, *right), "wrong": (thorough, *wrong), "lazy": (lazy, *wrong)}
