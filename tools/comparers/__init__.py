@@ -5,6 +5,7 @@ from typing import Protocol
 
 from ...core.proof.sameness import Pair, Verdict
 from .drivers.comparer import Drivers
+from .java.same_behaviour import JavaSameBehaviour
 from .java.same_code import JavaSameCode
 from .lab import Lab
 
@@ -24,5 +25,6 @@ def comparers() -> list[Comparer]:
     """The cheapest first."""
     return [
         JavaSameCode(),
+        JavaSameBehaviour(),
         Drivers(),
     ]

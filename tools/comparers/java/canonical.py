@@ -35,7 +35,7 @@ def _internal(classes: Sequence[ClassFile], fields_are_read: bool) -> set[Refere
         member.reference
         for owner in classes
         for member in owner.members
-        if _is_internal(owner, member, fields_are_read) or (_is_test(member) and not _orders_tests(owner))
+        if is_internal(owner, member, fields_are_read) or (_is_test(member) and not _orders_tests(owner))
     }
 
 
@@ -111,7 +111,7 @@ def _is_jupiter(owner: ClassFile) -> bool:
     return bool(kinds) and all(kind.startswith(_JUPITER) for kind in kinds)
 
 
-def _is_internal(owner: ClassFile, member: Member, fields_are_read: bool) -> bool:
+def is_internal(owner: ClassFile, member: Member, fields_are_read: bool) -> bool:
     if not member.flags & PRIVATE or member.reference.name in _CALLED_BY_THE_JVM or _annotated(member):
         return False
     if any(each.flags & NATIVE or each.reference.name == "$deserializeLambda$" for each in owner.members):

@@ -17,7 +17,7 @@ Sources = Mapping[str, bytes]
 """Files in UTF-8 by their path in the repository. They stand in for the worktree's, or are new."""
 
 _QUICK_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx1g")
-_OPTIONS = ("-g:none", "-proc:none", "-nowarn", "-Xprefer:source")
+_OPTIONS = ("-g:none", "-proc:none", "-nowarn", "-Xprefer:source", "-XDstringConcat=inline")
 _START_SECONDS = 120
 _SECONDS_A_UNIT = 5
 

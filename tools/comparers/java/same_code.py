@@ -1,8 +1,6 @@
 """Whether two versions of Java files compile to the same classes."""
 
-import re
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 
 from ....core.errors import UserError
 from ....core.guards.testing import is_test_file
@@ -12,14 +10,7 @@ from .annotations import annotated_names
 from .canonical import changed_names
 from .class_file import ClassFile
 from .compiler import Compiled, Compiler, both_versions
-
-_LISTS_FIELDS = (
-    r"getDeclaredFields|[rR]eflection(ToString|Equals|HashCode)|usingRecursiveComparison"
-    r"|import .*(gson|jackson|moshi|xstream|yaml|kryo|persistence|xml\.bind|json"
-    r"|hibernate|mongo|ibatis|mockito\.Inject)"
-)
-_NO_MATCH = 1
-_NAMES_MEMBERS = ("*.java", "*.kt", "*.groovy", "*.scala", "*.xml", "*.properties", "*.y*ml", "*.gradle", "*.pro")
+from .usage import Usage
 
 
 class JavaSameCode:
@@ -28,45 +19,31 @@ class JavaSameCode:
     async def compare(self, lab: Lab, pairs: Sequence[Pair]) -> Mapping[str, Verdict]:
         with lab.scratch() as scratch:
             try:
-                units = [unit for pair in pairs for unit in both_versions(pair)]
-                compiled = await Compiler(lab, scratch).compile(units)
+                compiled = await Compiler(lab, scratch).compile([unit for p in pairs for unit in both_versions(p)])
             except UserError as error:
                 return {pair.id: Verdict(missing=f"Comparing Java takes a JDK. {error}") for pair in pairs}
-            judge = _Judge(lab)
-            return {pair.id: judge.verdict(pair, *compiled[2 * at : 2 * at + 2]) for at, pair in enumerate(pairs)}
+            usage = Usage(lab)
+            return {
+                pair.id: _verdict(pair, compiled[2 * n], compiled[2 * n + 1], usage) for n, pair in enumerate(pairs)
+            }
 
 
-class _Judge:
-    def __init__(self, lab: Lab) -> None:
-        self._lab = lab
+def obstacle(pair: Pair, old: Compiled, new: Compiled) -> str:
+    """Why their classes cannot speak for the two versions, if so."""
+    if errors := old.errors or new.errors:
+        return f"`javac` cannot compile the file apart from its build ({errors[0][1]}), so a person has to judge it."
+    if any(annotated_names(each.path, each.before) != annotated_names(each.path, each.after) for each in pair.files):
+        return "It changes an annotation, or a name that one may bind, and only a person can tell what reads that."
+    return ""
 
-    def verdict(self, pair: Pair, old: Compiled, new: Compiled) -> Verdict:
-        if errors := old.errors or new.errors:
-            cause = f"`javac` cannot compile the file apart from its build ({errors[0][1]})"
-            return Verdict(missing=f"{cause}, so it takes a person to judge the edit.")
-        if any(annotated_names(e.path, e.before) != annotated_names(e.path, e.after) for e in pair.files):
-            cause = "It changes an annotation, or a name that an annotation may bind"
-            return Verdict(missing=f"{cause}, and only a person can tell what reads that.")
-        if self._same(pair, old.class_files(), new.class_files()):
-            return Verdict("same_code")
-        return Verdict(missing="It compiles to other code, so the old and the new version have to be run and compared.")
 
-    def _same(self, pair: Pair, old: list[bytes], new: list[bytes]) -> bool:
-        if old == new:
-            return True
+def _verdict(pair: Pair, old: Compiled, new: Compiled, usage: Usage) -> Verdict:
+    if missing := obstacle(pair, old, new):
+        return Verdict(missing=missing)
+    before, after = old.class_files(), new.class_files()
+    if before != after:
         in_tests = all(is_test_file(each.path) for each in pair.files)
-        names = changed_names([*map(ClassFile, old)], [*map(ClassFile, new)], in_tests, self._fields_are_read)
-        return names is not None and not self._looked_up(names)
-
-    @cached_property
-    def _fields_are_read(self) -> bool:
-        return self._found(_LISTS_FIELDS, "*.java", "*.kt")
-
-    def _looked_up(self, names: Collection[str]) -> bool:
-        """By reflection, or by a build that picks tests."""
-        written = "|".join(sorted(map(re.escape, names)))
-        return bool(written) and self._found(f"[\"'#>]({written})[\"'<(]", *_NAMES_MEMBERS)
-
-    def _found(self, pattern: str, *files: str) -> bool:
-        git = self._lab.worktree.git.with_variables({"GIT_LITERAL_PATHSPECS": "0"})
-        return git.attempt("grep", "-q", "-E", "-e", pattern, "--", *files).returncode != _NO_MATCH
+        names = changed_names([*map(ClassFile, before)], [*map(ClassFile, after)], in_tests, usage.fields_are_read)
+        if names is None or usage.looks_up(names):
+            return Verdict(missing="It compiles to other code, so both versions have to be run and compared.")
+    return Verdict("same_code")

@@ -1,0 +1,49 @@
+"""What the rest of a project does with a class, as far as a search of its text can tell."""
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from ....core.guards.testing import is_test_file
+from ..lab import Lab
+
+_LISTS_FIELDS = (
+    r"getDeclaredFields|[rR]eflection(ToString|Equals|HashCode)|usingRecursiveComparison"
+    r"|import .*(gson|jackson|moshi|xstream|yaml|kryo|persistence|xml\.bind|json|hibernate|mongo|ibatis|mockito\.Inj)"
+)
+_NAMES_MEMBERS = ("*.java", "*.kt", "*.groovy", "*.scala", "*.xml", "*.properties", "*.y*ml", "*.gradle", "*.pro")
+_MOST_FILES = 4
+
+
+class Usage:
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+
+    @cached_property
+    def fields_are_read(self) -> bool:
+        """Whether some code lists the fields of objects."""
+        return bool(self._files_with(_LISTS_FIELDS, "*.java", "*.kt"))
+
+    def looks_up(self, names: Collection[str]) -> bool:
+        """By reflection, or in a build that picks tests."""
+        written = "|".join(sorted(map(re.escape, names)))
+        return bool(written and self._files_with(f"[\"'#>]({written})[\"'<(]", *_NAMES_MEMBERS))
+
+    def subclasses(self, path: str) -> dict[str, bytes]:
+        """An abstract class can be run only through them."""
+        name = re.escape(PurePosixPath(path).stem)
+        found = self._files_with(f"class .*(extends|implements) (.*, )?{name}([ <,{{]|$)", "*.java")
+        return self._read([each for each in found if not is_test_file(each)])
+
+    def tests(self, path: str) -> dict[str, bytes]:
+        name = PurePosixPath(path).stem
+        named = (each for each in self._lab.paths if each.endswith(".java") and name in PurePosixPath(each).stem)
+        return self._read(sorted(filter(is_test_file, named), key=lambda each: (len(each), each)))
+
+    def _read(self, paths: list[str]) -> dict[str, bytes]:
+        return {path: self._lab.worktree.read(path) or b"" for path in paths[:_MOST_FILES]}
+
+    def _files_with(self, pattern: str, *files: str) -> list[str]:
+        git = self._lab.worktree.git.with_variables({"GIT_LITERAL_PATHSPECS": "0"})
+        return (git.ask("grep", "-lzE", "-e", pattern, "--", *files) or "").split("\0")[:-1]
