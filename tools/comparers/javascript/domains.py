@@ -33,10 +33,15 @@ _TESTED = {
 _BUILT_IN = frozenset({"Array", "ReadonlyArray", "Record", "Partial", "Readonly", "Set", "Map", "Date", "Promise"})
 
 
-def tested_kinds(functions: Iterable[Node]) -> list[str]:
-    """The kinds of value that the code asks about, and so expects."""
-    code = " ".join(map(text, functions))
-    return [kind for kind, pattern in _TESTED.items() if re.search(pattern, code)]
+def tested_kinds(function: Node) -> dict[str, list[str]]:
+    """The kinds of value that the code asks about, and so expects, each with the names that it asks it of."""
+    found: dict[str, set[str]] = {}
+    for node in descendants(function):
+        is_test = node.type in {"binary_expression", "call_expression"} or has(node, "optional_chain")
+        if is_test and len(code := text(node)) < 120 and not re.search(r"&&|\|\||=>|\{", code):
+            for kind in (kind for kind, pattern in _TESTED.items() if re.search(pattern, code)):
+                found.setdefault(kind, set()).update(re.findall(r"([\w$]+)(?![\w$.\['\"(])", code))
+    return {kind: sorted(names) for kind, names in found.items()}
 
 
 def declared_kinds(root: Node, function: Node) -> list[dict[str, object] | None]:

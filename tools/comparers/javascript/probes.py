@@ -197,9 +197,8 @@ def _units_of(token: Node) -> Iterator[Node]:
 
 def _branches(statement: Node) -> Iterator[Node]:
     """The parts that no condition stands for."""
-    if (statement.type == "for_in_statement" and (body := part(statement, "body"))) or (
-        (handler := part(statement, "handler")) and (body := part(handler, "body"))
-    ):
+    holder = statement if statement.type == "for_in_statement" else part(statement, "handler")
+    if holder and (body := part(holder, "body")):
         yield body
     elif statement.type == "switch_statement":
         yield from (first for case in items(part(statement, "body")) if (first := part(case, "body")))

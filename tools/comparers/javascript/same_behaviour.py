@@ -65,7 +65,7 @@ class JavaScriptSideBySide:
 
 
 async def _run(lab: Lab, request: Mapping[str, object], jobs: list[dict[str, object]]) -> dict[str, Verdict]:
-    """In one process. If a job ends it, the jobs after that one get another."""
+    """In one process. If a job ends it, it and the jobs after it get another."""
     verdicts: dict[str, Verdict] = {}
     while jobs:
         asked = {**request, "jobs": jobs, "seconds": _SECONDS_A_FIX}
@@ -76,7 +76,9 @@ async def _run(lab: Lab, request: Mapping[str, object], jobs: list[dict[str, obj
             difference = Difference(**answer["difference"]) if "difference" in answer else None
             missing = _STOPPED if "started" in answer else answer.get("missing", "")
             verdicts[answer["id"]] = Verdict("same_behaviour" if answer.get("same") else None, difference, missing)
-        jobs = [job for job in jobs if job["id"] not in verdicts]
+        hung = answers[-1]["id"] if "started" in answers[-1] else None
+        again = [job | {"hasHung": True} for job in jobs if job["id"] == hung and "hasHung" not in job]
+        jobs = [*(job for job in jobs if job["id"] not in verdicts), *again]
     return verdicts
 
 
@@ -146,8 +148,8 @@ def _functions(file: Versions, old: Version, new: Version) -> Iterator[dict[str,
             "key": key,
             "distance": distance,
             "sameParameters": _parameters(old.entries[key], new.entries[key]),
-            "parameters": len(items(part(own[0], "parameters"))) or int(bool(part(own[0], "parameter"))),
-            "tested": tested_kinds(own[:1]),
+            "parameters": [text(next(bound_by(each), None)) for each in _listed(own[0])],
+            "tested": tested_kinds(own[0]),
             "declared": declared_kinds(typed, signatures[key]) if typed and key in signatures else [],
             "constants": constants_in([*near, *_definitions(old, near), *_definitions(new, near)]),
             "converts": any(node.type == "template_string" or text(node) in {"String", "toString", "concat", "join"}
@@ -155,12 +157,15 @@ def _functions(file: Versions, old: Version, new: Version) -> Iterator[dict[str,
         }  # fmt: skip
 
 
+def _listed(function: Node) -> list[Node]:
+    return [only] if (only := part(function, "parameter")) else items(part(function, "parameters"))
+
+
 def _parameters(old: Entry, new: Entry) -> bool:
     """Whether a call of the old function means the same to the new one: no parameter has moved."""
 
     def places(entry: Entry) -> dict[str, int]:
-        listed = items(each) if (each := part(entry.node, "parameters")) else [part(entry.node, "parameter")]
-        return {text(name): index for index, parameter in enumerate(listed) for name in bound_by(parameter)}
+        return {text(name): index for index, each in enumerate(_listed(entry.node)) for name in bound_by(each)}
 
     before, after = places(old), places(new)
     return all(after.get(name, index) == index for name, index in before.items())

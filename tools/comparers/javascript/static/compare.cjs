@@ -4,6 +4,7 @@ const { readFileSync, readdirSync, existsSync, openSync, writeSync } = require("
 const { join } = require("path");
 const { Comparison } = require("./comparison.cjs");
 const { forgetCompiled } = require("./loader.cjs");
+const { startWatchdog, limitEachCall } = require("./watchdog.cjs");
 const { install, opened } = require("./world.cjs");
 
 const request = JSON.parse(readFileSync(process.argv[2], "utf8"));
@@ -19,10 +20,13 @@ function linesIn(folder) {
 
 async function main() {
   const recordings = { texts: new Map(linesIn(request.calls)), of: (name) => opened(() => linesIn(join(request.calls, name))) };
+  startWatchdog();
   install();
+  Error.stackTraceLimit = 0; // Stacks are not compared, and take long to collect.
   for (const job of request.jobs) {
     const answer = (fields) => writeSync(answers, `${JSON.stringify({ id: job.id, ...fields })}\n`);
     answer({ started: true });
+    limitEachCall(Boolean(job.hasHung));
     const failed = (error) => ({ missing: `The versions could not be compared (${String(error).slice(0, 160)}), so it takes a person.` });
     answer(await new Comparison(request, job, recordings).verdict().catch(failed));
     forgetCompiled();

@@ -119,7 +119,7 @@ class Comparison {
         if (!calls.length && entry.kind === "new" && !entry.function.length) calls.push({ key: target.key, args: [], isChanged: true });
         if (!calls.length || (!target.sameParameters && !isPublic) || (target.distance && ++callers > MOST_CALLERS)) continue;
         const source = entry.function ? sourceOf(entry.function) : "async";
-        const arity = Math.max(target.parameters, ...calls.map((each) => each.args.length));
+        const arity = Math.max(target.parameters.length, ...calls.map((each) => each.args.length));
         await this.explore({ ...target, file: file.path, isPublic, arity, awaits: /\b(async|await|then|Promise)\b/.test(source) }, calls, recorded);
       }
     }
@@ -224,11 +224,11 @@ class Comparison {
     if (!difference || (this.doubt && !difference.isSure)) return;
     for (let tries = 0, isShrinking = this.request.confined; isShrinking; ) {
       isShrinking = false;
-      const smaller = new Variations(target, []).of(input).map((change) => change()).filter((each) => sizeOf({ ...each, isOdd: 0, isChanged: 0 }) < sizeOf({ ...input, isOdd: 0, isChanged: 0 }));
-      for (const each of smaller.filter((one) => one.isOdd === Boolean(input.isOdd)).sort((one, other) => sizeOf(one) - sizeOf(other))) {
+      const smaller = new Variations(target, []).of({ ...input, isOdd: false }).map((change) => change()).filter((each) => sizeOf({ ...each, isOdd: 0, isChanged: 0 }) < sizeOf({ ...input, isOdd: 0, isChanged: 0 }));
+      for (const each of smaller.filter((one) => !one.isOdd).sort((one, other) => sizeOf(one) - sizeOf(other))) {
         if (sizeOf(input) < 140 || ++tries > 40) break;
         const { doubt } = this;
-        const found = await this.differenceOn(target, each);
+        const found = await this.differenceOn(target, Object.assign(each, { isOdd: input.isOdd }));
         this.doubt = doubt;
         if (!found || found.isSure !== difference.isSure) continue;
         [input, difference, isShrinking] = [each, found, true];

@@ -1,26 +1,12 @@
 // Makes one call, twice, and writes down all that a caller could notice.
 "use strict";
-const vm = require("vm");
 const { Builder } = require("./build.cjs");
 const { View, brief, isWrongType } = require("./show.cjs");
+const { guard } = require("./watchdog.cjs");
 const { world, begin, settle } = require("./world.cjs");
 
 const MOST_YIELDS = 40;
 const MOST_CLOSURES = 8;
-const MILLISECONDS = 2000;
-const timed = new vm.Script("action()");
-const context = vm.createContext({});
-
-/** The probes end a loop of the edited file. This ends any other. */
-function guard(action) {
-  context.action = action;
-  try {
-    return timed.runInContext(context, { timeout: MILLISECONDS });
-  } catch (error) {
-    if (error && error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") world.trouble = "takes too long";
-    throw error;
-  }
-}
 
 /** How a call ended: with a value or an error, at once or through a promise or an iterator. */
 async function outcomeOf(action) {

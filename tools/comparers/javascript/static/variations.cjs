@@ -188,11 +188,14 @@ class Variations {
       function: [{ is: "function", does: "returns", value: node, length: 0, name: "" }],
     };
     for (const [other, values] of Object.entries(samples)) {
-      const isTested = this.target.tested.includes(other);
+      const asked = this.target.tested[other];
+      const isAsked = Boolean(asked) && asked.includes(place.depth ? place.label.split(".").pop() : this.target.parameters[place.parameter]);
+      // Code often asks about a value under another name, such as an item under that of a loop's variable.
+      const isTested = isAsked || (Boolean(asked) && (isSimple || place.label.endsWith("*")));
       const isNamed = Boolean(declared) && declared.itself.includes(other);
       const isPlausible = other === "undefined" || other === "null" || (isSimple && ["string", "number", "boolean"].includes(other));
       if (other === kind || !(isTested || isNamed || isPlausible) || !this.allows(place, other)) continue;
-      const isExpected = (isNamed && !declared.open) || (isTested && place.depth === 0 && this.target.arity === 1);
+      const isExpected = (isNamed && !declared.open) || isAsked;
       values.forEach((value) => put(value, !isExpected));
     }
     // A sum of money or a date takes part in arithmetic like a number, but is written differently.
