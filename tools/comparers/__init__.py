@@ -7,6 +7,8 @@ from ...core.proof.sameness import Pair, Verdict
 from .drivers.comparer import Drivers
 from .java.same_behaviour import JavaSameBehaviour
 from .java.same_code import JavaSameCode
+from .javascript.same_behaviour import JavaScriptSideBySide
+from .javascript.same_code import JavaScriptSameCode
 from .lab import Lab
 
 
@@ -24,7 +26,9 @@ class Comparer(Protocol):
 def comparers() -> list[Comparer]:
     """The cheapest first."""
     return [
+        JavaScriptSameCode(),
         JavaSameCode(),
+        JavaScriptSideBySide(),
         JavaSameBehaviour(),
         Drivers(),
     ]

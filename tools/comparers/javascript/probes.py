@@ -23,12 +23,14 @@ _EFFECTS = words("call_expression new_expression await_expression yield_expressi
 @dataclass(frozen=True)
 class Probe:
     kind: str
-    """`ran`, `condition`, `nullish`, `ordering`, `effect`, `value` or `literal`."""
+    """`ran`, `condition`, `nullish`, `ordering`, `effect`, `value`, `literal` or `result`."""
     code: str
     required: bool = True
     """The others only guide the search for inputs."""
     mutated: bool = False
     """Whether some input has to tell the code from a mutant at this place."""
+    novel: bool = False
+    """For a condition that the other version lacks. Each of its ways has to matter."""
     loading: bool = False
     """Whether it runs as the module loads."""
 
@@ -42,6 +44,7 @@ class Probed:
         self._other_code = {
             _squeezed(node) for node in descendants(other.root) if node.type in {"binary_expression", *_LITERALS}
         }
+        self._other_conditions = {_as_question(node) for node in descendants(other.root) if _is_condition(node)}
         self._changed = set(version.changed)
         self._units = {unit for token in version.changed for unit in _units_of(token)}
         self._reached: set[Node] = set()
@@ -61,8 +64,12 @@ class Probed:
         self._rewrite.insert(opening(scope), f"\n;__probe.expose({{{names}}}, {{{owners}}});")
 
     def _add(self, kind: str, node: Node, required: bool = True, mutated: bool = False) -> int:
+        novel = kind == "condition" and _as_question(node) not in self._other_conditions
+        mutated |= novel
         loading = self._version.is_top_level(function_around(node))
-        self._probes.append(Probe(kind, " ".join(text(node).split())[:70], required, mutated and required, loading))
+        self._probes.append(
+            Probe(kind, " ".join(text(node).split())[:70], required, mutated and required, novel, loading)
+        )
         return len(self._probes) - 1
 
     def _pass_through(self, kind: str, node: Node, required: bool = True, mutated: bool = False) -> None:
@@ -145,6 +152,19 @@ class Probed:
             is_computed = any(each.type in _EFFECTS or each.type.endswith("_expression") for each in descendants(node))
             self._pass_through("value", node, mutated=self._is_new and is_computed and "require(" not in text(node))
 
+    def _operand(self, call: Node) -> Node | None:
+        """What a changed call works on, as `name` is for `name.trim()`. Leaving the call out has to show."""
+        callee, holder = items(call)[0], call.parent
+        name, receiver = part(callee, "property") or callee, part(callee, "object")
+        if name not in self._changed or text(name) in {"Boolean", "require", "import", "super"} or "?." in text(call):
+            return None
+        if holder is None or holder.type in {"expression_statement", "new_expression"}:
+            return None
+        if receiver and receiver.type not in {"this", "super"} and not text(receiver)[0].isupper():
+            return receiver
+        arguments = items(listed) if (listed := part(call, "arguments")) and listed.type == "arguments" else []
+        return arguments[0] if arguments and arguments[0].type != "spread_element" else None
+
     def _expression(self, node: Node) -> None:
         operator, holder = text(part(node, "operator")), node.parent
         is_novel = _squeezed(node) not in self._other_code
@@ -163,11 +183,20 @@ class Probed:
         ):
             self._rewrite.wrap(node, f" __probe.ordering({self._add('ordering', node)}, (", "))")
             self._rewrite.replace(sign.start_byte, sign.end_byte, f'), "{operator}", (')
+        elif node.type == "call_expression" and (operand := self._operand(node)):
+            number = self._add("result", node, mutated=True)
+            self._rewrite.wrap(node, f" __probe.result({number}, (", "))")
+            self._rewrite.wrap(operand, f" __probe.operand({number}, (", "))")
         elif node.type in {"assignment_pattern", "object_assignment_pattern"}:
             if any(holds(node, each) for each in self._changed):
                 self._value(part(node, "right"))
         elif node in self._changed and self._is_new and is_novel and holder and _is_a_value(node, holder):
             self._pass_through("literal", node, mutated=True)
+
+
+def _as_question(condition: Node) -> str:
+    """The same for a comparison and for its opposite."""
+    return _squeezed(condition).replace("!=", "==")
 
 
 def _squeezed(node: Node) -> str:

@@ -16,7 +16,7 @@ NO_TYPESCRIPT = (
 )
 
 
-class SameJavaScript:
+class JavaScriptSameCode:
     languages = ("javascript", "typescript")
 
     async def compare(self, lab: Lab, pairs: Sequence[Pair]) -> Mapping[str, Verdict]:

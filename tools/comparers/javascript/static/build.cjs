@@ -60,7 +60,8 @@ class Builder {
       case "array": return new Array(node.items.length);
       case "date": return new Date(this.build(node.time));
       case "regexp": return new RegExp(node.text, node.flags);
-      case "promise": return Promise.resolve();
+      case "promise": return this.promise(node);
+      case "iterator": return this.iterator(node, path);
       case "boxed": return Object(this.build(node.value));
       case "url": return new globalThis[node.name](node.text);
       case "bytes": return (globalThis[node.name] || Uint8Array).from(node.items.map((each) => this.build(each)));
@@ -91,6 +92,23 @@ class Builder {
       const content = held && held.is === "getter" ? { get: this.function(held.get, inner) } : { value: this.build(held, inner), writable: true };
       Object.defineProperty(value, key, { ...content, enumerable: !hidden, configurable: true });
     }
+  }
+
+  promise({ rejects, value }) {
+    const promise = rejects ? Promise.reject(new Error("failed")) : Promise.resolve(value);
+    promise.catch(() => {});
+    labels.set(promise, rejects ? "Promise.reject(new Error())" : `Promise.resolve(${brief(value)})`);
+    return promise;
+  }
+
+  iterator(node, path) {
+    const items = node.items.map((each, index) => this.build(each, `${path}[${index}]`));
+    const iterator = (function* () {
+      for (const item of items) yield (note(`takes an item from ${path}`), item);
+      return "end";
+    })();
+    labels.set(iterator, `<a generator of ${brief(items)} that returns "end">`);
+    return iterator;
   }
 
   amount(node) {

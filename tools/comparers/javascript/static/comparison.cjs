@@ -32,6 +32,7 @@ class Comparison {
     this.doubt = "";
     this.trouble = "";
     this.compared = 0;
+    this.confirmations = 0;
     this.seed = 1;
     this.deadline = process.uptime() + request.seconds;
   }
@@ -145,19 +146,21 @@ class Comparison {
       // The first few that reach the edit are worth changing even if they show nothing new.
       if (isNews || (touches && !input.isChanged && corpus.filter((each) => each.touches).length < 4)) corpus.push({ input, touches });
     };
-    for (const call of this.spread(calls, MOST_RECORDED)) await attempt(call);
+    const isSettled = () => !this.evidence.new.lack() && !this.evidence.old.lack();
+    const share = target.distance && isSettled() ? 0.1 : 1;
+    for (const call of this.spread(calls, MOST_RECORDED * share)) await attempt(call);
     if (!this.request.confined) return;
     if (!corpus.length) corpus.push({ input: calls[0] });
     const variations = new Variations(target, this.spread(calls, 100));
-    const isSettled = () => !this.evidence.new.lack() && !this.evidence.old.lack();
-    const share = target.distance && isSettled() ? 0.15 : 1;
     const best = () => (corpus.some((each) => each.touches) ? corpus.filter((each) => each.touches) : corpus);
     const singles = best().slice(0, 10).flatMap(({ input }) => variations.of(input));
     for (const change of this.spread(singles, SINGLE_CHANGES * share)) await attempt(change());
     const isStateful = [...this.old.loaded.values()].some((text) => !text.startsWith("[Function]"));
-    for (let round = 0; round < STACKED_CHANGES * share * (isSettled() || this.doubt ? 1 : 4); round++) {
+    const known = new Map();
+    const changesOf = (input) => known.get(input) || known.set(input, variations.of(input)).get(input);
+    for (let round = 0; round < STACKED_CHANGES * share * (isSettled() || this.doubt || target.distance ? 1 : 4); round++) {
       let { input } = this.pick(round % 4 ? best() : corpus);
-      for (let steps = 1 + (round % 3); steps > 0; steps--) input = (this.pick(variations.of(input)) || (() => input))();
+      for (let step = 0; step <= round % 3; step++) input = (this.pick(step ? variations.of(input) : changesOf(input)) || (() => input))();
       if (isStateful && round % 5 === 0) input = { ...input, isChanged: true, after: this.earlierCalls(target, allCalls) };
       await attempt(input);
     }
@@ -219,8 +222,9 @@ class Comparison {
 
   async confirm(target, input) {
     if (this.doubt && (input.isOdd || ++this.confirmations > 60)) return;
-    this.confirmations = this.confirmations || 0;
-    let difference = await this.differenceOn(target, input);
+    const alone = input.after && (await this.differenceOn(target, { ...input, after: undefined }));
+    if (alone) input = { ...input, after: undefined };
+    let difference = alone || (await this.differenceOn(target, input));
     if (!difference || (this.doubt && !difference.isSure)) return;
     for (let tries = 0, isShrinking = this.request.confined; isShrinking; ) {
       isShrinking = false;

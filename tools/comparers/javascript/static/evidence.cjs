@@ -19,9 +19,10 @@ class Evidence {
     this.needed = probes.filter((probe) => probe.required).flatMap((probe) => (WAYS[probe.kind] || ["ran"]).map((way) => ({ probe, way, hit: `${probe.id} ${way}` })));
     this.required = new Set(this.needed.map(({ hit }) => hit));
     // A condition that sticks one way may be harmless, as a short cut is. If neither way shows, nothing has.
+    // But an edit that adds or removes a condition is such a mutant itself, so there each way has to show.
     this.mutants = probes.filter((probe) => probe.mutated).flatMap((probe) => {
       const ways = probe.kind === "condition" ? [true, false] : [undefined];
-      return ways.map((way) => ({ id: probe.id, probe, way, tries: 0, differsAt: `${probe.id} ${way === undefined ? "ran" : !way}` }));
+      return ways.map((way) => ({ id: probe.id, name: probe.novel ? `${probe.id} ${way}` : probe.id, probe, way, tries: 0, differsAt: `${probe.id} ${way === undefined ? "ran" : !way}` }));
     });
     this.killed = new Set();
   }
@@ -40,7 +41,7 @@ class Evidence {
 
   /** The mutants that an input with these hits could show up. Each gets fewer of the inputs as it survives them. */
   worthTrying(hits) {
-    const alive = this.mutants.filter((each) => !this.killed.has(each.id) && (hits.has(each.differsAt) || each.probe.loading));
+    const alive = this.mutants.filter((each) => !this.killed.has(each.name) && (hits.has(each.differsAt) || each.probe.loading));
     return alive.filter((each) => ++each.tries < MOST_TRIES || each.tries % 5 === 0);
   }
 
@@ -48,10 +49,10 @@ class Evidence {
   async tryMutants(mutants, differs) {
     const { version } = this;
     for (const mutant of mutants) {
-      if (this.killed.has(mutant.id)) continue;
+      if (this.killed.has(mutant.name)) continue;
       version.mutant = mutant;
       version.isStale = version.isStale || mutant.probe.loading;
-      if (await differs()) this.killed.add(mutant.id);
+      if (await differs()) this.killed.add(mutant.name);
       version.mutant = null;
       version.isStale = version.isStale || mutant.probe.loading;
     }
@@ -61,7 +62,7 @@ class Evidence {
     const where = this.version.side === "old" ? " in the old code" : "";
     const unmet = this.needed.find(({ hit }) => !this.hits.has(hit));
     if (unmet) return `No input was found that ${LACKS[unmet.way](unmet.probe.code, unmet.probe.kind)}${where}. A test with one would let it be compared.`;
-    const alive = this.mutants.find(({ id }) => !this.killed.has(id));
+    const alive = this.mutants.find(({ name }) => !this.killed.has(name));
     return alive ? `Nothing that the inputs showed depends on \`${alive.probe.code}\`${where}. A test in which it matters would let it be compared.` : "";
   }
 }

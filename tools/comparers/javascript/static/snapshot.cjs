@@ -38,6 +38,8 @@ class Snapshot {
     if (types.isDate(value)) return { is: "date", time: this.take(Date.prototype.getTime.call(value)) };
     if (types.isRegExp(value)) return { is: "regexp", text: value.source, flags: value.flags };
     if (types.isPromise(value)) return { is: "promise" };
+    // What it holds cannot be read without using it up.
+    if (types.isGeneratorObject(value) || types.isMapIterator(value) || types.isSetIterator(value)) return { is: "iterator", items: [1, 2] };
     if (types.isBoxedPrimitive(value)) return { is: "boxed", value: this.take(value.valueOf()) };
     const prototype = Object.getPrototypeOf(value);
     const name = className(prototype);

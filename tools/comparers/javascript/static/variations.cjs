@@ -87,6 +87,8 @@ class Variations {
     else if (kind === "object") this.object(node, place, put);
     else if (kind === "map") [[], node.pairs.slice(1), [...node.pairs].reverse()].forEach((pairs) => put({ ...node, pairs }));
     else if (kind === "bytes") [[], node.items.slice(1), [...node.items, ...node.items]].forEach((items) => put({ ...node, items }));
+    else if (kind === "iterator") [[], [0], ["a", "b", "a"]].forEach((items) => put({ ...node, items }, true));
+    else if (kind === "promise") [{ value: 1 }, { value: "a" }, { rejects: true }].forEach((how) => put({ ...node, ...how }, !how.rejects));
     else if (kind === "date" && typeof node.time === "number") {
       [0, ...others.map((each) => each.time), ...[1, -1, 864e5, 40 * 864e5, -400 * 864e5].map((step) => node.time + step)].forEach((time) => put({ ...node, time }));
     } else if (kind === "function") {
@@ -148,9 +150,13 @@ class Variations {
     if (mayLack) props.slice(0, 12).forEach((_, index) => put({ ...node, props: props.filter((each, other) => other !== index) }, Boolean(node.name)));
     if (node.name) return;
     if (mayLack) put({ ...node, props: [] });
+    if (mayLack && props.length > 5) [props.slice(0, props.length >> 1), props.slice(props.length >> 1)].forEach((half) => put({ ...node, props: half }));
     put({ ...node, props: [...props].reverse() });
     const sample = props.length ? props[0][1] : 1;
-    put({ ...node, props: [...props, ["extra", sample]] });
+    const last = props.length && typeof props[props.length - 1][0] === "string" ? props[props.length - 1][0] : "a";
+    for (const key of ["extra", `${last}x`, `${last}0x`, last.toUpperCase(), "10"].filter((each) => !held.has(each))) {
+      put({ ...node, props: [...props, [key, sample]] });
+    }
     for (const key of [...this.keys.slice(0, 10), ...this.strings.slice(0, 3)].filter((each) => !held.has(each))) {
       const known = [...(this.seen.get(`${place.label}.${key}`) || new Map()).values()].flat();
       for (const value of known.length ? known.slice(0, 3) : [true, 0, 2, "a"]) put({ ...node, props: [...props, [key, value]] }, !known.length);

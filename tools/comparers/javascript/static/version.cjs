@@ -69,6 +69,8 @@ class Version {
       effect: (id) => !hit(id, "ran"),
       value: replaced,
       literal: replaced,
+      operand: (id, value) => (this.mutant !== null && this.mutant.id === id && (this.operand = value), value),
+      result: (id, value) => (hit(id, "ran") ? this.operand : value),
       condition: (id, value) => (hit(id, Boolean(value)) ? this.mutant.way : value),
       nullish: (id, value) => (hit(id, value === null || value === undefined), value),
       ordering: (id, left, operator, right) => {
