@@ -10,6 +10,7 @@ from .java.same_code import JavaSameCode
 from .javascript.same_behaviour import JavaScriptSideBySide
 from .javascript.same_code import JavaScriptSameCode
 from .lab import Lab
+from .python.comparer import PythonComparer
 
 
 class Comparer(Protocol):
@@ -28,6 +29,7 @@ def comparers() -> list[Comparer]:
     return [
         JavaScriptSameCode(),
         JavaSameCode(),
+        PythonComparer(),
         JavaScriptSideBySide(),
         JavaSameBehaviour(),
         Drivers(),

@@ -1,0 +1,1 @@
+"""Compares two versions of Python code, with the interpreter that the project's checks use."""

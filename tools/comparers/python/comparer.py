@@ -1,0 +1,136 @@
+"""Hands a batch of pairs to the project's interpreter, after the checks have shown how their functions are called."""
+
+import json
+import os
+import re
+import shutil
+import sys
+import warnings
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ....core.errors import UserError
+from ....core.guards.testing import is_test_file
+from ....core.model.fix import Difference
+from ....core.proof.sameness import Pair, Verdict, Versions
+from ...runners.commands import parse_command
+from ..lab import Lab
+from .hooks import PACKAGE, functions_of, source_of
+from .inside.outline import Edit, Outline
+from .inside.project import Project
+from .inside.same_code import is_same_code
+from .recording import Loading, Recording
+
+_START = f"import sys; sys.path[0] = sys.argv[1]; from {PACKAGE}.batch import main; main(sys.argv[2])"
+_SECONDS_TO_START = 120
+_SECONDS_A_PAIR = 30
+_MOST_PROCESSES = 3
+_PYTHON = re.compile(r"(?i)(?:python|pypy)[\d.]*(?:\.exe)?")
+_UNFINISHED = (
+    "Comparing it did not finish. It takes Python 3.8 or later, and code that ends; else a person has to judge it."
+)
+
+
+class _Answer(BaseModel):
+    evidence: Literal["same_code", "same_behaviour"] | None = None
+    difference: tuple[str, str, str] | None = None
+    missing: str = ""
+
+
+class PythonComparer:
+    languages = ("python",)
+
+    async def compare(self, lab: Lab, pairs: Sequence[Pair]) -> Mapping[str, Verdict]:
+        recording = Recording(lab)
+        paths = [path for path in lab.paths if path.endswith((".py", ".pyi"))]
+        project = Project(recording.root, paths)
+        wanted: dict[str, set[str]] = defaultdict(set)
+        for file in (file for pair in pairs for file in pair.files if not is_test_file(file.path)):
+            keys = _changed_functions(file)
+            if recording.lacks(file.path, keys) and (wanted or not _seems_same_code(project, file)):
+                wanted[file.path] |= keys
+        if wanted:
+            await recording.extend(wanted)
+        loadings = {path: recording.loading_of(path) for path in {file.path for pair in pairs for file in pair.files}}
+        usual = None if all(loadings.values()) else recording.loading_of(None)
+        groups: dict[Loading, list[Pair]] = defaultdict(list)
+        for pair in pairs:
+            loading = loadings[pair.files[0].path] or usual or _guessed(lab, pair.files[0].path)
+            groups[loading.model_copy(update={"module": ""})].append(pair)
+        modules = {path: loading.module for path, loading in loadings.items() if loading}
+        shared = {"paths": paths, "modules": modules, "root": recording.root, "calls": str(recording.calls)}
+        verdicts: dict[str, Verdict] = {}
+        for loading, waiting in groups.items():
+            # A pair may end the process. Those after it get another.
+            for _ in range(_MOST_PROCESSES):
+                verdicts |= await _compare(lab, recording, loading, waiting, shared)
+                last = max(
+                    (i for i, pair in enumerate(waiting) if verdicts[pair.id].missing != _UNFINISHED), default=-1
+                )
+                if not (waiting := waiting[last + 2 :]):
+                    break
+        return verdicts
+
+
+def _changed_functions(file: Versions) -> set[str]:
+    old, new = (source_of(file.path, content) for content in (file.before, file.after))
+    texts = {key: node.text for key, node in functions_of(new).items()}
+    return {key for key, node in functions_of(old).items() if texts.get(key, node.text) != node.text}
+
+
+def _seems_same_code(project: Project, file: Versions) -> bool:
+    """To this interpreter, which spares a run of the checks. The project's own interpreter decides."""
+    with warnings.catch_warnings(action="ignore"), suppress(SyntaxError, ValueError, RecursionError):
+        return is_same_code(project, Edit(file.path, Outline(file.before), Outline(file.after)))
+    return False
+
+
+def _guessed(lab: Lab, path: str) -> Loading:
+    """From the checks' commands, for a file that no recorded run has loaded."""
+    within = os.path.relpath(lab.shell.folder, lab.worktree.path).replace(os.sep, "/").removeprefix(".")
+    for check in sorted(lab.checks, key=lambda each: not each.applies_to(path, within)):
+        program, folder = parse_command(check.command).arguments[0], str(lab.shell.folder / check.folder)
+        if _PYTHON.fullmatch(Path(program).name):
+            return Loading(python=program, search=(folder,), folder=folder)
+        if Path(program).stem in ("pytest", "py.test", "coverage", "nose2"):
+            beside = Path(shutil.which(program) or program).with_name("python")
+            if shutil.which(beside) or not beside.is_absolute():
+                return Loading(python=str(beside), search=(folder,), folder=folder)
+    python = next((name for name in ("python3", "python") if shutil.which(name)), sys.executable)
+    return Loading(python=python, search=(str(lab.shell.folder),), folder=str(lab.shell.folder))
+
+
+async def _compare(
+    lab: Lab, recording: Recording, loading: Loading, pairs: Sequence[Pair], shared: Mapping[str, object]
+) -> dict[str, Verdict]:
+    with lab.scratch() as folder:
+
+        def described(index: int, number: int, file: Versions) -> dict[str, object]:
+            (before := folder / f"{index}-{number}.old").write_bytes(file.before)
+            (after := folder / f"{index}-{number}.new").write_bytes(file.after)
+            return {"path": file.path, "before": str(before), "after": str(after), "is_test": is_test_file(file.path)}
+
+        listed = [(i, [described(i, *each) for each in enumerate(pair.files)]) for i, pair in enumerate(pairs)]
+        request = {**loading.model_dump(), **shared, "confined": lab.confined, "pairs": listed}
+        (folder / "request.json").write_text(json.dumps(request), encoding="utf-8")
+        arguments = [loading.python, "-c", _START, str(recording.folder), str(folder / "request.json")]
+        try:
+            await lab.run(
+                arguments, _SECONDS_TO_START + _SECONDS_A_PAIR * len(pairs), variables={"PYTHONHASHSEED": "0"}
+            )
+        except UserError as error:
+            return {pair.id: Verdict(missing=f"The project's Python did not start. {error}") for pair in pairs}
+        return {pair.id: _verdict(folder / f"{index}.json") for index, pair in enumerate(pairs)}
+
+
+def _verdict(file: Path) -> Verdict:
+    try:
+        answer = _Answer.model_validate(json.loads(file.read_bytes()))
+    except (OSError, ValueError):
+        return Verdict(missing=_UNFINISHED)
+    return Verdict(answer.evidence, answer.difference and Difference(*answer.difference), answer.missing)

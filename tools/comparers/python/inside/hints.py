@@ -1,0 +1,101 @@
+"""What the code says about the inputs that are worth trying."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import re
+from typing import Any, Iterable, Sequence
+
+SAMPLES: dict[str, Any] = {
+    "int": 3,
+    "float": 2.5,
+    "str": "ab",
+    "bytes": b"ab",
+    "bool": True,
+    "complex": 1j,
+    "bytearray": bytearray(b"a"),
+    "list": [1, 2],
+    "tuple": (1, 2),
+    "dict": {"a": 1},
+    "set": {1, 2},
+    "frozenset": frozenset({1}),
+}
+_ACCEPTED_AS = {
+    "int": "int float complex Number Real",
+    "float": "float complex Number Real",
+    "list": "list List Sequence MutableSequence Iterable Collection",
+    "tuple": "tuple Tuple Sequence Iterable Collection",
+    "dict": "dict Dict Mapping MutableMapping",
+    "set": "set Set Iterable Collection AbstractSet",
+    "Stream": "Iterable Iterator",
+    "Callback": "Callable",
+    "NoneType": "None Optional",
+}
+_KNOWN_TYPES = frozenset(" ".join([*_ACCEPTED_AS.values(), *SAMPLES, "Union"]).split())
+_MOST_CONSTANTS = 14
+
+
+class Hints:
+    def __init__(self, nodes: Sequence[Any], changed: Iterable[Any], scope: dict[str, Any], names: set[str]) -> None:
+        """`nodes` are those of both versions. `names` are those that they and the functions they call mention."""
+        docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
+        values = [each for node in (*changed, *nodes) if id(node) not in docstrings for each in _values(node, scope)]
+        self.numbers = first(each for each in values if type(each) in (int, float) and abs(each) < 1e15)
+        self.words = first(each for each in values if type(each) is str and 0 < len(each) <= 40)
+        self.attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        self.names = names
+        tests = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "isinstance"]
+        self.types = first(name for name in _names(each for call in tests for each in call.args[1:]) if name in SAMPLES)
+        compared = (each for node in nodes if isinstance(node, ast.Compare) for each in node.comparators)
+        self.expects_none = any(isinstance(each, ast.Constant) and each.value is None for each in compared)
+        handlers = [node.type for node in nodes if isinstance(node, ast.ExceptHandler) and node.type]
+        handlers += [node for node in nodes if isinstance(node, ast.withitem)]
+        caught = (scope.get(name, getattr(builtins, name, None)) for name in _names(handlers))
+        self.errors = first([*(e for e in caught if isinstance(e, type) and issubclass(e, Exception)), RuntimeError])
+        self.handles_errors = any(isinstance(node, (ast.Try, ast.With, ast.AsyncWith)) for node in nodes)
+
+
+def first(values: Iterable[Any]) -> list[Any]:
+    return list(dict.fromkeys(values))[:_MOST_CONSTANTS]
+
+
+def _names(trees: Iterable[Any]) -> list[str]:
+    return [node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)]
+
+
+def _values(node: Any, scope: dict[str, Any]) -> list[Any]:
+    """Of a literal, or of a name for one of the module's constants."""
+    value: Any = node.value if isinstance(node, ast.Constant) else scope.get(getattr(node, "id", ""))
+    if type(value) in (set, frozenset):
+        return sorted(value, key=repr)[:6]
+    return list(value)[:6] if type(value) in (list, tuple, dict) else [value]
+
+
+def accepts(annotation: Any, value: Any) -> bool | None:
+    """None if there is no annotation, or none that is understood."""
+    offered, kind = _offered(annotation), type(value).__name__
+    if not offered or not offered <= _KNOWN_TYPES:
+        return None
+    return not offered.isdisjoint(_ACCEPTED_AS.get(kind, kind).split())
+
+
+def parts_of(annotation: Any) -> tuple[str, list[Any]]:
+    """Its outermost name, and what that is given."""
+    if isinstance(annotation, ast.Constant) and re.fullmatch(r"\w[\w\[\], |.]*", str(annotation.value)):
+        is_quoted = isinstance(annotation.value, str)
+        return (
+            parts_of(ast.parse(str(annotation.value), mode="eval").body) if is_quoted else (str(annotation.value), [])
+        )
+    if isinstance(annotation, ast.BinOp):
+        return "Union", [annotation.left, annotation.right]
+    if isinstance(annotation, ast.Subscript):
+        inner: Any = annotation.slice
+        inner = inner.value if type(inner).__name__ == "Index" else inner  # Python 3.8.
+        return parts_of(annotation.value)[0], getattr(inner, "elts", [inner])
+    return getattr(annotation, "attr", None) or getattr(annotation, "id", ""), []
+
+
+def _offered(annotation: Any) -> frozenset[str]:
+    name, parts = parts_of(annotation)
+    return frozenset({name}).union(*map(_offered, parts if name in ("Optional", "Union") else ()))

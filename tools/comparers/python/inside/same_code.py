@@ -1,0 +1,232 @@
+"""Whether two versions of a module compile to the same code, apart from what no caller can see."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+import types
+from typing import Any
+
+from .annotations import TYPING_MODULES, Eraser, annotations_in, is_plain, last_name
+from .outline import FUNCTIONS, Edit, Function, Outline, form, has_docstring, inside_classes, statements_in
+from .project import Project, is_private, mentions
+
+_SEES_LOCALS = frozenset({"locals", "vars", "eval", "exec", "dir", "f_locals", "_getframe", "currentframe", "query"})
+_FINDS_BY_NAME = re.compile(r"\b(?:getattr|hasattr|globals|vars|dir|getmembers)\(|__dict__")
+_CALLS_BY_POSITION = ("map", "filter", "reduce", "sorted", "sort", "min", "max", "takewhile", "dropwhile", "sub")
+_EQUAL_FIELDS = (
+    "co_code co_names co_name co_flags co_argcount co_posonlyargcount co_kwonlyargcount co_nlocals co_exceptiontable"
+)
+
+
+def is_same_code(project: Project, edit: Edit) -> bool:
+    renamed = _renamed(project, edit)
+    if renamed is None or not _could_be_same(edit):
+        return False
+    if not (renamed or edit.gone or edit.come or any(_what_differs(edit))):  # Most edits, and nothing to take out.
+        comparison = _Comparison(project, edit)
+        return all(comparison.same(_alone(edit.old, old), _alone(edit.new, new)) for old, new in edit.changed)
+    return _is_same_module(project, Edit(edit.path, Outline(edit.old.source), Outline(edit.new.source)), renamed)
+
+
+def _is_same_module(project: Project, edit: Edit, renamed: dict[str, str]) -> bool:
+    """Uses up the edit's trees."""
+    old, new = edit.old, edit.new
+    eraser, (types_differ, docstrings_differ) = Eraser(project, edit.path, old, new), _what_differs(edit)
+    if types_differ and not eraser.new_annotations_load():
+        return False
+    if types_differ:
+        _drop_typing_imports(project, edit)
+    comparison = _Comparison(project, edit)
+    changed = {before.key for before, _ in edit.changed}
+    for key in old.functions.keys() & new.functions.keys() - changed:
+        if old.postpones_annotations == new.postpones_annotations and not renamed:
+            old.functions[key].node.body, new.functions[key].node.body = [ast.Pass()], [ast.Pass()]
+    for node in ast.walk(new.tree) if renamed else ():
+        for field in ("id", "attr", "name"):
+            if getattr(node, field, None) in renamed:
+                setattr(node, field, renamed[getattr(node, field)])
+    for side in (old, new) if types_differ or docstrings_differ else ():
+        eraser.erase(side.tree, docstrings_differ)
+    return comparison.same(_compiled(old.tree, old), _compiled(new.tree, new))
+
+
+def _could_be_same(edit: Edit) -> bool:
+    """Spares most edits the compiler: these use another attribute, so that their code differs."""
+
+    def attributes(function: Any) -> set[str]:
+        skipped = {id(n) for e in statements_in(function) for h in annotations_in(e.node) for n in _walk(getattr(*h))}
+        nodes = (node for each in function.body for node in ast.walk(each) if id(node) not in skipped)
+        return {node.attr for node in nodes if isinstance(node, ast.Attribute) and not is_private(node.attr)}
+
+    return all(attributes(before.node) == attributes(after.node) for before, after in edit.changed)
+
+
+def _walk(node: Any) -> Any:
+    return ast.walk(node) if node else ()
+
+
+def _what_differs(edit: Edit) -> tuple[bool, bool]:
+    """Whether annotations do, and whether docstrings do."""
+    found: list[tuple[list[Any], list[Any]]] = []
+    for side, functions, rest in (
+        (edit.old, [each for each, _ in edit.changed], edit.gone),
+        (edit.new, [each for _, each in edit.changed], edit.come),
+    ):
+        nodes = [e.node for f in functions for e in (f, *statements_in(f.node))] + [each.node for each in rest]
+        annotations = [form(getattr(*held)) for node in nodes for held in annotations_in(node)]
+        strings = [form(node) for node in nodes if has_docstring(ast.Module([node], []))]
+        found.append(([*annotations, side.postpones_annotations], strings))
+    return found[0][0] != found[1][0], found[0][1] != found[1][1]
+
+
+def _renamed(project: Project, edit: Edit) -> dict[str, str] | None:
+    """The old name of each test or private function that has a new one. None if a function has come or gone."""
+    if len(edit.added) != len(edit.removed):
+        return None
+    names: dict[str, str] = {}
+    for gone, come in zip(edit.removed, edit.added):
+        old, new = gone.node.name, come.node.name
+        if project.mentioning(old, {edit.path: edit.new.text}) or project.mentioning(new, {edit.path: edit.old.text}):
+            return None
+        is_test = old.startswith("test") and new.startswith("test") and mentions(edit.old.text, old) == 1
+        holders = next(each.parents for each in edit.old.statements if each.node is gone.node)
+        inherits = any(isinstance(each, ast.ClassDef) and each.bases for each in holders)
+        is_own = is_private(old) and is_private(new) and mentions(edit.old.text, old) > 1 and not inherits
+        is_own = is_own and not _FINDS_BY_NAME.search(edit.old.text)
+        if not is_plain(gone.node) or not (is_own or (is_test and "test" in edit.path.lower())):
+            return None
+        names[new] = old
+    return names
+
+
+def _drop_typing_imports(project: Project, edit: Edit) -> None:
+    """Those that one version has no use for, and that no other file takes from this one."""
+    folder, stem = os.path.split(os.path.splitext(edit.path)[0])
+    module = re.escape(os.path.basename(folder) if stem == "__init__" else stem)
+    for own, other in ((edit.old, edit.new), (edit.new, edit.old)):
+        used = {getattr(node, "id", None) or getattr(node, "value", None) for node in ast.walk(other.tree)}
+        kept: list[Any] = []
+        for node in own.tree.body:
+            for alias in node.names if isinstance(node, (ast.Import, ast.ImportFrom)) else ():
+                origin, name = getattr(node, "module", alias.name), alias.asname or alias.name
+                taken = rf"{module}\.{name}\b|from [\w.]*(?:{module}|\.) import (?:\*|\([^)]*\b{name}\b|.*\b{name}\b)"
+                if origin not in TYPING_MODULES or getattr(node, "level", 0) or not _exists(origin, alias.name, node):
+                    kept.append(_single(node, alias))
+                elif origin == "__future__":
+                    kept += [_single(node, alias)] * (name != "annotations")
+                elif name in used or name == "*" or project.matching(taken, {edit.path: ""}):
+                    kept.append(_single(node, alias))
+            kept += [] if isinstance(node, (ast.Import, ast.ImportFrom)) else [node]
+        vars(own.tree)["kept"] = kept
+    for side in (edit.old, edit.new):
+        side.tree.body = vars(side.tree)["kept"]
+
+
+def _exists(module: str, name: str, node: Any) -> bool:
+    return isinstance(node, ast.Import) or hasattr(__import__(module, fromlist=["_"]), name)
+
+
+def _single(node: Any, alias: ast.alias) -> Any:
+    return ast.Import([alias]) if isinstance(node, ast.Import) else ast.ImportFrom(node.module, [alias], node.level)
+
+
+def _alone(outline: Outline, function: Function) -> types.CodeType:
+    """A fresh copy of the function, inside its classes."""
+    lines = outline.lines_of(function.node)
+    node: Any = ast.parse("\n".join(["if 1:"] * bool(function.node.col_offset) + lines)).body[0]
+    tree = ast.Module([inside_classes(node.body[0] if function.node.col_offset else node, function.classes)], [])
+    return _compiled(tree, outline)
+
+
+def _compiled(tree: Any, outline: Outline) -> types.CodeType:
+    """All on one line, since the compiler keeps idle instructions for the sake of line numbers."""
+    import __future__
+
+    is_left = any(getattr(*held) for each in statements_in(tree) for held in annotations_in(each.node))
+    flags = __future__.annotations.compiler_flag if is_left and outline.postpones_annotations else 0
+    tree.body = [each for each in tree.body if not isinstance(each, ast.Pass)]
+    for node in ast.walk(tree):
+        if "lineno" in node._attributes:
+            vars(node).update(lineno=1, end_lineno=1, col_offset=0, end_col_offset=0)
+    return compile(tree, "<module>", "exec", flags, dont_inherit=True, optimize=0)
+
+
+class _Comparison:
+    def __init__(self, project: Project, edit: Edit) -> None:
+        self._project, self._edit = project, edit
+
+    def same(self, old: Any, new: Any) -> bool:
+        if type(old) is not type(new):
+            return False
+        if isinstance(old, tuple):
+            return len(old) == len(new) and all(map(self.same, old, new))
+        if isinstance(old, frozenset):
+            return sorted(map(repr, old)) == sorted(map(repr, new))
+        if not isinstance(old, types.CodeType):
+            return repr(old) == repr(new)
+        if any(getattr(old, field, None) != getattr(new, field, None) for field in _EQUAL_FIELDS.split()):
+            return False
+        return self._same_variables(old, new) and self.same(old.co_consts, new.co_consts)
+
+    def _same_variables(self, old: types.CodeType, new: types.CodeType) -> bool:
+        """Instructions name variables by number, so their names matter only to callers and to code that looks."""
+        before, after = ((each.co_varnames, each.co_cellvars, each.co_freevars) for each in (old, new))
+        if before == after:
+            return True
+        if _layout(before) != _layout(after) or _SEES_LOCALS & set(old.co_names) or not old.co_flags & 1:
+            return False
+        named = range(old.co_posonlyargcount, old.co_argcount + old.co_kwonlyargcount)
+        changed = [(i, old.co_varnames[i], new.co_varnames[i]) for i in named]
+        return all(a == b or self._is_positional(old.co_name, index, a, b) for index, a, b in changed)
+
+    def _is_positional(self, function: str, index: int, old: str, new: str) -> bool:
+        """Whether nothing can pass that parameter by name."""
+        outline = Outline(self._edit.old.source)
+        if function == "<lambda>":
+            return _lambdas_are_positional(outline.tree, old)
+        found = [e for e in statements_in(outline.tree) if isinstance(e.node, FUNCTIONS) and e.node.name == function]
+        if not found or not all(is_plain(e.node) and "fixture" not in ast.dump(e.node) for e in found):
+            return False
+        is_static = any(last_name(d) == "staticmethod" for each in found for d in each.node.decorator_list)
+        if index == 0 and not is_static and all(isinstance(each.parents[-1], ast.ClassDef) for each in found):
+            return not any(each.node.args.kwarg for each in found)
+        own = {self._edit.path: outline.text}
+        if all(any(isinstance(parent, FUNCTIONS) for parent in each.parents) for each in found):
+            return _only_called_by_position([outline.text], function, {old, new})
+        texts = self._project.mentioning(function, own).values() if is_private(function) else None
+        return texts is not None and _only_called_by_position(texts, function, {old, new})
+
+
+def _layout(names: tuple[tuple[str, ...], ...]) -> list[list[int]]:
+    """Which of a function's cells are also its parameters."""
+    every = [name for group in names for name in group]
+    return [[every.index(name) for name in group] for group in names]
+
+
+def _lambdas_are_positional(tree: Any, parameter: str) -> bool:
+    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and last_name(node) in _CALLS_BY_POSITION]
+    safe = {id(each) for call in calls for each in (*call.args, *(keyword.value for keyword in call.keywords))}
+    lambdas = (node for node in ast.walk(tree) if isinstance(node, ast.Lambda))
+    return all(
+        id(node) in safe
+        for node in lambdas
+        if any(each.arg == parameter for each in ast.walk(node.args) if isinstance(each, ast.arg))
+    )
+
+
+def _only_called_by_position(texts: Any, function: str, names: set[str]) -> bool:
+    """A mention that is no call, as in a callback or a doctest, may lead to any call."""
+    called = 0
+    for text in texts:
+        nodes = list(ast.walk(ast.parse(text.lstrip("\ufeff"))))
+        calls = [e for e in nodes if isinstance(e, ast.Call) and last_name(e.func) == function]
+        declared = sum(isinstance(each, (ast.alias, *FUNCTIONS)) and each.name == function for each in nodes)
+        if any(isinstance(each, ast.alias) and each.name == function and each.asname for each in nodes):
+            return False
+        by_name = any(keyword.arg is None or keyword.arg in names for call in calls for keyword in call.keywords)
+        if by_name or mentions(text, function) > len(calls) + declared:
+            return False
+        called += len(calls)
+    return called > 0

@@ -1,0 +1,178 @@
+"""Changes one part of an input at a time, and says how surely the result is still an input that callers may give."""
+
+from __future__ import annotations
+
+import ast
+import datetime
+import enum
+import itertools
+import re
+import types
+from functools import partial
+from typing import Any, Callable, Iterator, NamedTuple, Sequence
+
+from .hints import SAMPLES, Hints, accepts, first
+from .neighbours import SIMPLE, Neighbours, towards
+from .outline import defaults_of, parameters_of
+from .packing import attributes_of, pack, plain_base, set_attribute
+from .places import is_standard
+from .running import FAULT, THEN
+from .stand_ins import Callback, Collaborator, Opaque, Stream
+from .versions import Entry
+
+NATURAL, STRETCHED, EXCLUDED = range(3)
+"""A difference on a stretched input is for a person to judge. One on an input that annotations exclude is none."""
+_DEEPEST = 5
+_MOST_SLOTS = 60
+_OMITTED = object()
+
+
+class Slot(NamedTuple):
+    put: Callable[[Any], None]
+    value: Any
+    reach: int
+    name: str = ""
+    """Of the parameter, if it is one."""
+
+
+class Change(NamedTuple):
+    slot: Slot
+    value: Any
+    reach: int
+
+
+class Varier:
+    def __init__(self, entry: Entry, hints: Hints, examples: Sequence[dict[str, Any]]) -> None:
+        """`examples` are recorded inputs, whose parts can take each other's places."""
+        self._hints, self._scope, self._receiver = hints, entry.function.__globals__, entry.receiver
+        node = entry.definition.node
+        self._defaults = defaults_of(node)
+        self._annotations = {each.arg: each.annotation for each in parameters_of(node)}
+        self._starred = {each.arg for each in (node.args.vararg, node.args.kwarg) if each}
+        self._donors = {name: [each[name] for each in examples if name in each] for name in self._annotations}
+
+    def packed(self, values: dict[str, Any], change: Change) -> bytes | None:
+        try:
+            change.slot.put(change.value)
+            return pack({name: value for name, value in values.items() if value is not _OMITTED}, self._scope)
+        except Exception:
+            return None
+        finally:
+            change.slot.put(change.slot.value)
+
+    def slots(self, values: dict[str, Any]) -> list[Slot]:
+        """The parts that can be replaced, the outermost first."""
+        values.update({name: _OMITTED for name in (*self._defaults, FAULT) if name not in values})
+        waiting = [(Slot(partial(values.__setitem__, name), value, NATURAL, name), 0) for name, value in values.items()]
+        seen: set[int] = set()
+        for slot, depth in itertools.islice(waiting, _MOST_SLOTS):
+            if depth < _DEEPEST and id(slot.value) not in seen and slot.name != FAULT:
+                seen.add(id(slot.value))
+                waiting += [(part._replace(reach=max(part.reach, slot.reach)), depth + 1) for part in self._parts(slot)]
+        return [slot for slot, _ in waiting[:_MOST_SLOTS] if slot.name != THEN]
+
+    def changes(
+        self, slots: Sequence[Slot], chosen: Sequence[Slot], operands: Sequence[tuple[Any, Any]], calls: Sequence[str]
+    ) -> list[list[Change]]:
+        """A list for each chosen slot, the likeliest changes first. `calls` are those that could be made to fail."""
+        neighbours, operands = Neighbours(self._hints, _siblings(slots), self._scope), list(dict.fromkeys(operands))
+        found: list[list[Change]] = []
+        for slot in chosen:
+            guided = [(each, NATURAL) for each in itertools.islice(towards(slot.value, operands), 12)]
+            options = self._faults(calls) if slot.name == FAULT else [*guided, *self._options(slot, neighbours)]
+            unique: dict[Any, Change] = {}
+            for value, reach in options:
+                unique.setdefault(_identity(value), Change(slot, value, max(slot.reach, reach)))
+            unique.pop(_identity(slot.value), None)
+            found.append(list(unique.values()))
+        return found
+
+    def _faults(self, calls: Sequence[str]) -> list[tuple[Any, int]]:
+        names = first(calls) if self._hints.handles_errors else []
+        return [((name, error), STRETCHED) for name in names for error in self._hints.errors]
+
+    def _parts(self, slot: Slot) -> Iterator[Slot]:
+        value: Any = slot.value.items if type(slot.value) is Stream else slot.value
+        kind: Any = type(value)
+        if kind in (list, tuple) or (issubclass(kind, tuple) and hasattr(kind, "_make")):
+            for index in sorted({0, 1, 2, len(value) - 1} & set(range(len(value)))):
+                put = partial(value.__setitem__, index) if kind is list else partial(_put_in_tuple, slot, index)
+                yield Slot(put, value[index], NATURAL)
+        elif issubclass(kind, dict):
+            base: Any = dict
+            reach = NATURAL if is_standard(kind.__module__) else STRETCHED
+            for key in sorted(base.keys(value), key=lambda e: type(e) is not str or e not in self._hints.words)[:8]:
+                yield Slot(partial(base.__setitem__, value, key), base.__getitem__(value, key), reach)
+        if kind is types.SimpleNamespace or (plain_base(kind) and not is_standard(kind.__module__)):
+            yield from () if issubclass(kind, (Callback, Opaque, enum.Enum)) else self._attributes(value)
+
+    def _attributes(self, value: Any) -> Iterator[Slot]:
+        # An object's attributes may have to agree with each other, unless it is a mere record.
+        is_record = hasattr(type(value), "__dataclass_fields__") or type(value) in (types.SimpleNamespace, Collaborator)
+        parts, hints = attributes_of(value), self._hints
+        for name in sorted(parts, key=lambda each: re.sub(r"^_\w+?(?=__)", "", each) not in hints.attributes):
+            if name in hints.names or name == "_answer":
+                yield Slot(partial(set_attribute, value, name), parts[name], NATURAL if is_record else STRETCHED)
+
+    def _options(self, slot: Slot, neighbours: Neighbours) -> Iterator[tuple[Any, int]]:
+        value, name = slot.value, slot.name
+        donors = self._donors.get(name, [])
+        if name and name == self._receiver:
+            yield from ((each, STRETCHED) for each in donors)
+            return
+        if value is _OMITTED:
+            yield (value := _literal(self._defaults[name])), NATURAL
+        elif name in self._defaults:
+            yield _OMITTED, NATURAL
+        yield from ((each, NATURAL) for each in neighbours.of(value))
+        yield from ((each, NATURAL) for each in donors[:6])
+        for other, reach in () if name in self._starred else self._unlike(value, bool(name)):
+            is_known = any(type(each) is type(other) for each in donors)
+            yield other, NATURAL if is_known else self._allowed(name, other, reach)
+
+    def _allowed(self, name: str, value: Any, reach: int) -> int:
+        is_accepted = accepts(self._annotations.get(name), value)
+        if is_accepted is not False:
+            return NATURAL if is_accepted else reach
+        is_expected = type(value).__name__ in self._hints.types or (value is None and self._hints.expects_none)
+        return STRETCHED if is_expected else EXCLUDED
+
+    def _unlike(self, value: Any, is_parameter: bool) -> Iterator[tuple[Any, int]]:
+        kind: Any = type(value)
+        others = (None, *(SAMPLES[name] for name in self._hints.types))
+        yield from ((each, NATURAL if is_parameter else STRETCHED) for each in others)
+        if kind is int and abs(value) < 1e15:
+            yield from ((value + 0.5, NATURAL), (value / 3 + 0.0007, NATURAL), (float(value), STRETCHED))
+        elif kind is float:
+            yield 2, NATURAL
+        elif kind in (list, tuple):
+            yield from (((tuple if kind is list else list)(value), STRETCHED), (Stream(value), STRETCHED))
+        elif kind is bool or value is None:
+            others = (0, 2, "", "a", [], False, True, Callback(None, 1), *self._hints.words[:3])
+            yield from ((each, STRETCHED) for each in others)
+        if is_parameter and self._hints.handles_errors:
+            yield from ((each, STRETCHED) for each in ("x", 1, [], {}))
+
+
+def _siblings(slots: Sequence[Slot]) -> list[Any]:
+    values = [slot.value for slot in slots]
+    base: Any = dict
+    keys = [key for each in values if isinstance(each, dict) for key in itertools.islice(base.keys(each), 2)]
+    simple = first(e for e in (*values[:8], *keys, *values) if type(e) in SIMPLE or isinstance(e, datetime.date))
+    return simple + first(len(each) for each in values if type(each) in (list, tuple, str, dict))[:2]
+
+
+def _literal(node: ast.expr) -> Any:
+    try:
+        return ast.literal_eval(node)
+    except ValueError:
+        return None
+
+
+def _put_in_tuple(slot: Slot, index: int, new: Any) -> None:
+    old = slot.value
+    slot.put(old if new is old[index] else getattr(old, "_make", tuple)((*old[:index], new, *old[index + 1 :])))
+
+
+def _identity(value: Any) -> Any:
+    return (type(value), value) if type(value) in SIMPLE else id(value)
