@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
@@ -34,6 +34,11 @@ else:
     LanguageName = Literal[tuple(language.name for language in languages() if language.suffixes)]
 _Spaced = BeforeValidator(_words)
 Words = Annotated[tuple[str, ...], _Spaced]
+_Unused = Literal[
+    "calls", "conditions", "copies", "dead-code", "imports", "inline", "jumps", "literals", "names", "negation",
+    "nesting", "removal", "resources", "rewrite", "types",
+]  # fmt: skip
+"""Stored skills may list these under `explains`, where they have no effect."""
 
 
 class Match(BaseModel, frozen=True, extra="forbid"):
@@ -55,8 +60,9 @@ class RuleEntry(BaseModel, frozen=True, extra="forbid"):
     security: bool = False
     changes_behaviour: bool = False
     safe_fix: bool = False
-    explains: Annotated[frozenset[Aspect], _Spaced] | None = None
+    explains: Annotated[frozenset[Aspect | _Unused], _Spaced] = frozenset()
     terms: Words = ()
+    """Stored skills hold these, and nothing reads them."""
 
     def rule(self) -> Rule:
         security = self.security or self.secret
@@ -67,8 +73,7 @@ class RuleEntry(BaseModel, frozen=True, extra="forbid"):
             security=security,
             changes_behaviour=self.changes_behaviour or security,
             safe_fix=self.safe_fix,
-            explains=self.explains,
-            terms=frozenset(self.terms),
+            explains=frozenset[Aspect](get_args(Aspect)) & self.explains,
         )
 
 

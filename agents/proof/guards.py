@@ -10,14 +10,12 @@ from ...core.errors import Refusal
 from ...core.guards import check_guards, risks_of
 from ...core.guards.change import FileEdit
 from ...core.guards.policy import POLICIES
-from ...core.languages import language_of
 from ...core.languages.project import Project
 from ...core.model.changeset import ChangeSet
 from ...core.model.finding import Finding
 from ...core.model.fix import REACH_WORDS, Fix, Reach, Risk
 from ...core.proof.sameness import ANSWERABLE
 from ...core.text.document import Document, Hunk
-from ...tools.comparers import comparers
 from ...tools.git.revision import Revision, Unreadable
 from ..state.sources import Sources
 from ..state.workspace import Workspace
@@ -48,7 +46,6 @@ class Guards:
                 change.origin,
                 change.kind,
                 shown=tuple(range(span.line, span.end_line + 1) for span in shown),
-                unexecuted=unexecuted,
                 confidence=change.proposal.confidence if change.proposal else None,
                 project=_project(sources.revision),
                 siblings=b"\n".join(each.body for other, each in new.items() if other != path and not is_task),
@@ -71,7 +68,7 @@ class Guards:
         review = self.workspace.settings.review
         for_a_bug = any(each.calls_for_a_change or sources.rule(each).changes_behaviour for each in change.findings)
         fix.sameness = "known_rewrite" if change.origin == "analyzer" and not (fix.risks or for_a_bug) else None
-        fix.needs_evidence = not fix.sameness and POLICIES[change.kind].keeps_behaviour and _comparable(fix)
+        fix.needs_evidence = not fix.sameness and POLICIES[change.kind].keeps_behaviour
         risky = any(code not in ANSWERABLE or not fix.needs_evidence for code in fix.risk_codes.values())
         fix.held = bool(unseen) or review == "all" or (review == "risky" and risky)
         return fix
@@ -101,11 +98,6 @@ def _project(revision: Revision) -> Project:
             return b""
 
     return Project(revision.paths, read, revision.read_many)
-
-
-def _comparable(fix: Fix) -> bool:
-    known = {name for comparer in comparers() for name in comparer.languages}
-    return all((language := language_of(path)) and language.name in known for path in fix.paths)
 
 
 def _seen_from(path: str, findings: Sequence[Finding]) -> list[Finding]:

@@ -23,4 +23,4 @@ def unapproved_skills(checkout: Checkout) -> list[Unapproved]:
 
 def _claims(rule: Rule) -> list[str]:
     flags = {"safe_fix": rule.safe_fix, "changes_behaviour": rule.changes_behaviour and not rule.security}
-    return [*sorted(rule.explains or ()), *(name for name, is_set in flags.items() if is_set)]
+    return [*sorted(rule.explains), *(name for name, is_set in flags.items() if is_set)]

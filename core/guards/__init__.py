@@ -4,7 +4,7 @@ from ..errors import Refusal
 from ..model.fix import Risk
 from .case import Case
 from .change import FileEdit
-from .policy import ANALYZER_EXEMPT, GUARDS, POLICIES, RISKS, RISKS_FOR_ANY_ORIGIN
+from .policy import ANALYZER_EXEMPT, GUARDS, POLICIES, RISKS, RISKS_OF_A_SAFE_FIX
 from .testing import is_test_file
 
 
@@ -23,7 +23,7 @@ def risks_of(change: FileEdit) -> tuple[Risk, ...]:
         return ()
     policy = POLICIES[change.job_kind]
     case = Case(change, policy.explains)
-    names = policy.risks & RISKS_FOR_ANY_ORIGIN if change.origin == "analyzer" else policy.risks
+    names = policy.risks & RISKS_OF_A_SAFE_FIX if change.origin == "analyzer" else policy.risks
     names &= policy.risks_in_tests if is_test_file(change.path) else names
     found = ((name, text, risk.advice) for name, risk in RISKS.items() if name in names for text in risk.find(case))
-    return tuple(Risk(name, f"{text}. {advice}" if advice else text) for name, text, advice in dict.fromkeys(found))
+    return tuple(Risk(name, f"{text}. {advice}") for name, text, advice in dict.fromkeys(found))

@@ -13,19 +13,11 @@ from .change import FileEdit
 from .edit import edit_of
 
 _QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|(?<!\w)'([^']+)'")
-_SYMBOL = re.compile(r"[-+*/%<>=!&|?^~]+")
 _HINTS: dict[Aspect, str] = {
     "layout": r"white ?space|indent|blank line|empty line|too long|line length|newline|line break|\bspaces?\b"
     r"|\btabs?\b|quotes?\b|formatt|formatting|(separate|own|same|new|next|previous|one) line",
     "comments": r"comment|docstring|javadoc|document|\btodo\b|\bfixme\b",
-    "removal": r"unused|never (used|read)|not used|redundant|unnecessary|useless|\bremove|\bdelete",
     "rename": r"renam|naming|\bname\b.*\b(match|should|must)|(camel|pascal|snake|lower|upper).?case|shadow",
-    "negation": r"negat|invert",
-}
-_IMPLIED: dict[Aspect, tuple[Aspect, ...]] = {
-    "dead-code": ("removal",),
-    "conditions": ("nesting",),
-    "structure": ("conditions", "jumps", "negation", "nesting", "rewrite", "types"),
 }
 
 
@@ -35,31 +27,22 @@ class Case:
         self.edit = edit_of(change.path, change.before, change.after)
         self.old, self.new, self.language = self.edit.old, self.edit.new, self.edit.language
         self.rules = change.rules or (Rule(),)
-        self.known = all(rule.explains is not None for rule in self.rules)
-        """Skills say what a fix changes, for every rule."""
         self.message = "\n".join(finding.message for finding in change.findings)
         self.spans = [span for f in change.findings if f.span for span in (f.span, *f.related)]
-        self.terms = {term for rule in self.rules for term in rule.terms}
-        self.aspects = self._aspects(granted)
-
-    def _aspects(self, granted: frozenset[Aspect]) -> set[Aspect]:
-        aspects: set[Aspect] = set(granted)
-        for rule in self.rules:
-            aspects.update(rule.explains or ())
-        if any(rule.reminder for rule in self.rules):
-            aspects.add("comments")
-        if not self.known:
-            aspects.update(aspect for aspect, hint in _HINTS.items() if re.search(hint, self.message, re.IGNORECASE))
-        return aspects.union(*(_IMPLIED.get(aspect, ()) for aspect in aspects))
+        # Where no skill says what a fix changes, the message has to.
+        hints = (aspect for aspect, hint in _HINTS.items() if re.search(hint, self.message, re.IGNORECASE))
+        self.aspects = granted.union(*(rule.explains for rule in self.rules))
+        self.aspects |= {*(() if all(rule.explains for rule in self.rules) else hints)}
+        self.aspects |= {"comments" for rule in self.rules if rule.reminder}
 
     def explains(self, *aspects: Aspect) -> bool:
         return not self.aspects.isdisjoint(aspects)
 
     @cached_property
     def quoted(self) -> set[str]:
-        """The code that the messages quote, whole and word by word, and the operators in them."""
+        """The code that the messages quote, whole and word by word."""
         quotes = ["".join(groups) for groups in _QUOTED.findall(self.message)]
-        return {*quotes, *WORD.findall(" ".join(quotes)), *_SYMBOL.findall(self.message)}
+        return {*quotes, *WORD.findall(" ".join(quotes))}
 
     @cached_property
     def mentioned(self) -> set[str]:

@@ -23,8 +23,6 @@ class FileEdit:
     job_kind: JobKind = "fix"
     shown: tuple[range, ...] = ()
     """The lines that the worker was shown."""
-    unexecuted: frozenset[int] = frozenset()
-    """Lines of statements that no check executes."""
     confidence: float | None = None
     siblings: bytes = b""
     """The job's other files, as the edit leaves them."""

@@ -19,10 +19,3 @@ def low_confidence(case: Case) -> Iterator[str]:
     confidence = case.change.confidence
     if confidence is not None and confidence < LEAST_CONFIDENCE:
         yield f"has low confidence ({confidence:g})"
-
-
-def unexecuted_lines(case: Case) -> Iterator[str]:
-    for lines, old, new in zip(case.old.ranges, case.old.blocks, case.new.blocks, strict=True):
-        reached = lines or (lines.start - 1, lines.start)
-        if any(token.role != "comment" for token in (*old, *new)) and not case.change.unexecuted.isdisjoint(reached):
-            yield "changes code that no check executes"

@@ -1,30 +1,45 @@
 """Whether an edit may make code do something that it did not do before."""
 
-from collections import Counter
+from ..languages.grammar import words
+from ..languages.source import outward
+from ..languages.tokens import Token
+from .edit import edit_of, quote
 
-from ..languages import parse
-from ..model.finding import Finding
-from .case import Case
-from .change import FileEdit
-from .edit import quote
-from .facts import facts
-from .flow import changed_flow
-from .imports import new_imports
+_CONTROL = words(
+    "if elif else when and or && || ? ?? ?: for foreach while case try except catch finally with using defer assert"
+    " return raise throw break continue goto await yield del delete go { }"
+)
 
 
 def new_effect(path: str, before: bytes, after: bytes) -> str:
-    """No rule excuses anything here: an old call with a new operand, or with its condition gone, can do new harm."""
+    """Only an edit that leaves operands out, or respells operators, has none: an old call can do new harm too."""
     if before == after:
         return ""
-    if not parse(path, after):
+    edit = edit_of(path, before, after)
+    if not edit.new.source:
         return "is in a language whose effects cannot be read"
-    case = Case(FileEdit(path, before, after, (Finding("effects", "", path),)), frozenset())
-    old, new = (list(facts(side.code)) for side in (case.old, case.new))
-    had, has = (Counter(fact.identity for fact in side) for side in (old, new))
-    gained = [fact for fact in new if has[fact.identity] > had[fact.identity] and fact.topic != "operator"]
-    lost = [fact for fact in old if had[fact.identity] > has[fact.identity] and fact.topic in ("condition", "jump")]
-    if gained:
-        return f"adds {quote(min(gained, key=lambda fact: fact.topic != 'call').token.text)}"
-    if lost:
-        return f"removes {quote(lost[0].token.text)}"
-    return next(iter((*new_imports(case), *changed_flow(case))), "")
+    for old, new in zip(edit.old.blocks, edit.new.blocks, strict=True):
+        old, new = ([token for token in tokens if _counts(token)] for tokens in (old, new))
+        texts = {token.text for token in old}
+        if gained := [token for token in new if token.text not in texts]:
+            return f"adds {quote(min(gained, key=lambda token: token.role != 'call').text)}"
+        was, now = ([token.text for token in tokens if _controls(token)] for tokens in (old, new))
+        if was != now:
+            return "changes a condition or a jump"
+        earlier = map(_placed, old)
+        if moved := next((token for token in new if _placed(token) not in earlier), None):
+            return f"moves or repeats {quote(moved.text)}"
+    return ""
+
+
+def _controls(token: Token) -> bool:
+    return token.role in ("mark", "operator") and token.text in _CONTROL
+
+
+def _counts(token: Token) -> bool:
+    return token.role not in ("comment", "mark", "operator") or _controls(token)
+
+
+def _placed(token: Token) -> tuple[str, int]:
+    """The depth tells a Python statement that moved to another block."""
+    return token.text, sum(node.type == "block" for node in outward(token.node))

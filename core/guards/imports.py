@@ -9,6 +9,7 @@ from tree_sitter import Node
 from ..languages import language_of, parse
 from ..languages.parts import Import, Step
 from ..languages.project import Project
+from ..languages.source import outward
 from .case import Case
 from .edit import Side, quote
 
@@ -43,12 +44,18 @@ def new_imports(case: Case) -> Iterator[str]:
     before, after = _traces(case)
     gained = [step for step in after if step.kind == "acts" and step.module != change.path and step not in before]
     yield from (f"now loads {_described(step)}" for step in gained[:1])
+    origins = {step.text: step.module for step in before if step.kind == "binds" and step not in after}
+    for step in (each for each in after if each.kind == "binds" and each.text in origins and each not in before):
+        if Step("standard", step.module) not in after:
+            yield f"takes {quote(step.text)} from {quote(step.module)} in place of {quote(origins[step.text])}"
 
 
 def removed_imports(case: Case) -> Iterator[str]:
     change, old, new = case.change, case.old.source, case.new.source
-    kept = _imports(case, case.new)
+    imports = _imports(case, case.new)
     for gone in _imports(case, case.old):
+        # One that moves into a function or under a condition is gone for other files.
+        kept = [each for each in imports if _depth(each) <= _depth(gone)]
         if all(gone.name != other.name or (not gone.name and gone.module != other.module) for other in kept):
             effect = old and new and case.language.imports.effect(change.project, change.path, old, new, gone)
             if effect:
@@ -56,6 +63,10 @@ def removed_imports(case: Case) -> Iterator[str]:
     before, after = _traces(case)
     lost = [step for step in before if step.kind in _WORKS and step.module != change.path and step not in after]
     yield from (f"no longer loads {_described(step)}" for step in lost[:1])
+
+
+def _depth(found: Import) -> int:
+    return sum(node.type in ("block", "statement_block") for node in outward(found.node))
 
 
 def reordered_imports(case: Case) -> Iterator[str]:

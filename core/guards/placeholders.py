@@ -29,7 +29,7 @@ _FILLERS = words("pass_statement empty_statement")
 
 def placeholder(case: Case) -> str | None:
     finders: list[Callable[[Side], Iterator[int]]] = [_elisions, _todos, _markup]
-    if case.terms.isdisjoint(_STUBS):
+    if case.mentioned.isdisjoint(_STUBS):
         finders.append(_stubs)
     for find in finders:
         before = [case.old.line(line) for line in find(case.old)]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from ..model.fix import Origin
 from ..model.job import JobKind
 from ..model.rule import Aspect
-from . import behaviour, comments, context, flow, imports, placeholders, testing
+from . import comments, context, imports, placeholders, testing
+from .assertions import weaker_test
 from .bounds import far_beyond, wrong_twin
 from .case import Case
 from .exits import added_exits
 from .names import broken_names
-from .recursion import new_recursion
 from .releases import too_new
 from .silencing import lost_directives, new_suppression
 from .surface import changed_surface
@@ -44,7 +44,7 @@ ANALYZER_EXEMPT: dict[Origin, set[str]] = {
 
 class Concern(NamedTuple):
     find: Callable[[Case], Iterable[str]]
-    advice: str = ""
+    advice: str
     """What would prove the fix, or what a person must judge."""
 
 
@@ -58,18 +58,11 @@ RISKS = {
     "surface": Concern(changed_surface, "Judge whether any caller depends on it as it was."),
     "exit": Concern(added_exits, "That can make tests seem to pass, so judge whether it belongs there."),
     "comments": Concern(comments.changed_comments, "Judge whether the comments are still true and complete."),
-    "assertions": Concern(testing.changed_assertions, "Judge whether the test is as strong as it was."),
+    "assertions": Concern(weaker_test, "Judge whether the test is as strong as it was."),
     "confidence": Concern(context.low_confidence, "Read the worker's notes, and judge its doubt."),
-    "recursion": Concern(new_recursion),
-    "behaviour": Concern(behaviour.changed_behaviour),
-    "flow": Concern(flow.changed_flow),
-    "loose-ends": Concern(flow.loose_ends),
-    "format": Concern(flow.changed_format),
-    "unexecuted": Concern(context.unexecuted_lines),
 }
-RISKS_FOR_ANY_ORIGIN = frozenset(
-    {"rule", "removed-import", "new-import", "import-order", "release", "directive", "surface", "recursion"}
-)
+RISKS_OF_A_SAFE_FIX = frozenset(RISKS) - {"exit", "comments", "assertions", "confidence"}
+"""What an analyzer cannot know, since it reads one file and no other tool's settings."""
 
 
 @dataclass(frozen=True)
@@ -93,13 +86,13 @@ _FIX = Policy(frozenset(GUARDS) - {"only-tests"}, frozenset(RISKS), keeps_behavi
 # A bug fix changes behaviour on purpose, and a comment on the faulty code may go with it.
 _BUGFIX = Policy(
     _FIX.guards - {"comments", "bounds", "import"},
-    _FIX.risks - {"behaviour", "flow", "new-import", "import-order", "exit"},
+    _FIX.risks - {"new-import", "import-order", "exit"},
     is_task=True,
 )
 
 POLICIES: dict[JobKind, Policy] = {
     "fix": _FIX,
-    "duplication": Policy(_FIX.guards, _FIX.risks, frozenset({"structure", "copies"}), keeps_behaviour=True),
+    "duplication": Policy(_FIX.guards, _FIX.risks, frozenset({"structure"}), keeps_behaviour=True),
     "coverage": Policy(frozenset(GUARDS) - {"emptied", "import", "bounds", "twin"}, frozenset({"confidence", "exit"})),
     "bugfix": _BUGFIX,
     # An issue may ask for anything, so only what cheats or breaks is refused.

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from ..languages import any_language
 from ..languages.language import Language
-from ..languages.source import descendants, outward
+from ..languages.source import descendants
 from ..languages.tokens import Token
 from .case import Case
 from .edit import Side, quote
@@ -59,6 +59,10 @@ def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 
 
+def is_assertion(case: Case, line: str) -> bool:
+    return bool(_patterns(case.language).assertion.search(line))
+
+
 def weakened_test(case: Case) -> str | None:
     old, new, patterns = _render(case.old), _render(case.new), _patterns(case.language)
     if not is_test_file(case.change.path) and not patterns.marker.search(old):
@@ -74,7 +78,7 @@ def weakened_test(case: Case) -> str | None:
     exits = list(_early_returns(case, case.new))
     if len(exits) > len(list(_early_returns(case, case.old))):
         return f"The edit returns before a test's assertions: {case.new.quote(exits[0].start)}. {_KEEP}"
-    return None
+    return _hidden_test(case)
 
 
 def more_than_tests(case: Case) -> str | None:
@@ -93,47 +97,20 @@ def more_than_tests(case: Case) -> str | None:
         # An annotation and the method that it marks are one test.
         if not patterns.assertion.search(test) and not (test[0] in "@[," and not re.search(r"[{;]", test)):
             return f"The new test {quote(test)} asserts nothing. Assert the result that it should give."
-    name = _hidden_test(case)
-    return name and f"The new {quote(name)} hides an existing one of that name. Give it a name of its own."
+    return _hidden_test(case)
 
 
 def _hidden_test(case: Case) -> str | None:
-    source = case.new.source
-    if source is None or not case.language.tests.last_definition_wins:
+    source, old = case.new.source, case.old
+    if source is None or old.source is None or not case.language.tests.last_definition_wins:
         return None
     added = {source.symbol_at(case.new.line_at(function.start_byte)) for function in case.new.functions}
+    if not (added := added - {old.source.symbol_at(old.line_at(function.start_byte)) for function in old.functions}):
+        return None
     functions = (node for node in descendants(source.root) if node.type in source.grammar.functions)
     names = Counter(source.symbol_at(case.new.line_at(function.start_byte)) for function in functions)
-    return next((name for name in sorted(added) if names[name] > 1), None)
-
-
-def changed_assertions(case: Case) -> Iterator[str]:
-    """An assertion that a known rule flags is judged like any other flagged code."""
-    old = case.old
-    for run in case.edit.runs:
-        if [token.text for token in run.old] == [case.unrenamed(token.text) for token in run.new]:
-            continue
-        if case.known and any(start <= run.at[1] and run.at[0] <= end for start, end in case.statements):
-            continue
-        if run.old or case.old.line_at(run.at[0]) in old.changed:
-            line = _statement_start(old, run.at[0])
-            if _patterns(case.language).assertion.search(old.line(line)) and _is_rewritten(case, line):
-                yield f"changes the assertion {quote(old.line(line))}"
-                return
-
-
-def _is_rewritten(case: Case, line: int) -> bool:
-    """False for an assertion that was only indented anew."""
-    return line not in case.old.changed or case.old.line(line) not in map(case.new.line, case.new.changed)
-
-
-def _statement_start(side: Side, offset: int) -> int:
-    source = side.source
-    if source:
-        holders = outward(source.root.descendant_for_byte_range(offset, offset))
-        statement = next((n for n in holders if n.parent and n.parent.type in source.grammar.blocks), None)
-        offset = statement.start_byte if statement else offset
-    return side.line_at(offset)
+    name = next((name for name in sorted(added) if names[name] > 1), None)
+    return name and f"The new {quote(name)} hides an existing one of that name. Give it a name of its own."
 
 
 def _early_returns(case: Case, side: Side) -> Iterator[Token]:

@@ -51,10 +51,6 @@ class Grammar:
             node = member or (node.named_children[0] if node.type.startswith("generic_") else None)
         return node
 
-    def arguments(self, call: Node) -> list[Node]:
-        """Those whose order matters."""
-        return [node for node in items(call.child_by_field_name("arguments")) if node.type != "keyword_argument"]
-
     def body(self, definition: Node) -> Node:
         """The definition itself, if it has none."""
         return first_field(definition, "body", "accessors", "type") or definition

@@ -17,9 +17,6 @@ from .tokens import Token, tree_tokens
 class Semantics:
     """What the syntax tree alone does not show. By default, wrong names are left to the compiler in the checks."""
 
-    implicit_calls = words("")
-    """Nodes that may call a function without naming it, such as operators."""
-
     def compile_error(self, source: Source) -> tuple[str, int] | None:
         """The message, which is empty for good code, and its line. None where there is no compiler to ask."""
         return None
@@ -33,30 +30,6 @@ class Semantics:
     def wrong_declaration(self, old: Source, new: Source, added: Sequence[Token]) -> str:
         """A reason to refuse the edit, or nothing."""
         return ""
-
-    def used_after_close(self, source: Source, nodes: Sequence[Node]) -> Iterator[str]:
-        return iter(())
-
-    def changes_format(self, old: Source, new: Source, before: Sequence[Node], after: Sequence[Node]) -> bool:
-        """Whether a respelled format string shows its values in another way or order."""
-        return False
-
-    def recursion(self, source: Source, node: Node) -> str:
-        """The name of the function that holds a node, if the node calls it."""
-        function = source.function_of(node)
-        return self.named_recursion(source, node, function) if function else ""
-
-    def named_recursion(self, source: Source, node: Node, function: Node) -> str:
-        is_call = node.type in source.grammar.calls and "creation" not in node.type
-        called, name = source.grammar.callee(node) if is_call else None, source.name_of(function)
-        if called is None or source.flat(called) != name:
-            return ""
-        receiver = source.body[node.start_byte : called.start_byte].decode(errors="replace").strip()
-        return name if self.is_own_call(source, node, function, receiver) else ""
-
-    def is_own_call(self, source: Source, call: Node, function: Node, receiver: str) -> bool:
-        """Whether a call of the function's name, after the text `receiver`, reaches that function."""
-        return True
 
 
 class Member(NamedTuple):

@@ -3,18 +3,11 @@
 from tree_sitter import Node
 
 from .grammar import words
-from .parts import Semantics, Surface
+from .parts import Surface
 from .source import Source
 from .tokens import tree_tokens
 
 _PARTS = ("receiver", "type_parameters", "parameters", "type", "returns", "result", "superclass", "interfaces")
-
-
-class Overloading(Semantics):
-    def is_own_call(self, source: Source, call: Node, function: Node, receiver: str) -> bool:
-        """A call with another number of arguments is to an overload."""
-        lists = call.child_by_field_name("arguments"), function.child_by_field_name("parameters")
-        return receiver in ("", "this.") and len({n.named_child_count for n in lists if n}) == 1
 
 
 class TypedSurface(Surface):

@@ -3,30 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Aspect = Literal[
-    "calls",
-    "comments",
-    "conditions",
-    "copies",
-    "dead-code",
-    "empty",
-    "imports",
-    "inline",
-    "jumps",
-    "layout",
-    "literals",
-    "names",
-    "negation",
-    "nesting",
-    "removal",
-    "rename",
-    "resources",
-    "rewrite",
-    "strings",
-    "structure",
-    "types",
-]
-"""A kind of change that fixing a rule calls for. docs/skills.md defines each."""
+Aspect = Literal["comments", "empty", "layout", "rename", "strings", "structure"]
+"""A kind of change that the guards would stop, and that fixing a rule calls for. docs/skills.md defines each."""
 
 
 @dataclass(frozen=True)
@@ -40,14 +18,11 @@ class Rule:
     secret: bool = False
     """It reports credentials."""
     security: bool = False
-    safe_fix: bool = False
-    """Its analyzer's own fix keeps behaviour by construction."""
-    explains: frozenset[Aspect] | None = None
-    """None when no skill says what a fix changes. The finding's message and span are then the only evidence."""
-    terms: frozenset[str] = frozenset()
-    """The calls, names, literals, keywords and operators that a fix may add or remove."""
     changes_behaviour: bool = False
     """It reports a bug, so a right fix makes the code do something else."""
+    safe_fix: bool = False
+    """Its analyzer's own fix keeps behaviour by construction."""
+    explains: frozenset[Aspect] = frozenset()
 
     def over(self, base: "Rule") -> "Rule":
         """A later entry may reword a rule and add to it, but turns nothing off: no credential can reach a model."""
@@ -58,6 +33,5 @@ class Rule:
             security=self.security or base.security,
             changes_behaviour=self.changes_behaviour or base.changes_behaviour,
             safe_fix=self.safe_fix or base.safe_fix,
-            explains=base.explains if self.explains is None else self.explains,
-            terms=self.terms | base.terms,
+            explains=self.explains | base.explains,
         )

@@ -9,13 +9,12 @@ UNPROVEN = "unproven"
 DIFFERS = "differs"
 """The code of the risk that a fix changes behaviour, as its rule asks."""
 
-_ABOUT_BEHAVIOUR = frozenset({"behaviour", "flow", "loose-ends", "format", "recursion", "unexecuted", UNPROVEN})
 ANSWERS: dict[Sameness, frozenset[str]] = {
-    "same_code": _ABOUT_BEHAVIOUR | {"assertions"},
+    "same_code": frozenset({UNPROVEN, "assertions"}),
     "known_rewrite": frozenset(),
-    "same_behaviour": _ABOUT_BEHAVIOUR,
+    "same_behaviour": frozenset({UNPROVEN}),
 }
-"""Comparing a function says nothing of its name or of its module's imports."""
+"""Comparing a function says nothing of its name, of its module's imports or of how much a test checks."""
 ANSWERABLE = frozenset[str]().union(*ANSWERS.values())
 
 

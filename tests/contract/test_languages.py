@@ -89,8 +89,6 @@ def test_tokens_have_their_roles(sample):
     [
         ("price + 1", "(price + 1", "refused by syntax"),
         ("price + 1", "price+1", "refused by reformat"),
-        ("price + 1", "abs(price) + 1", "adds the call `abs`"),
-        ("price + 1", "total(price)", "makes `total` call itself"),
     ],
 )
 def test_the_guards_read_an_edit(sample, old, new, expected):
@@ -154,7 +152,6 @@ def test_a_language_with_only_a_grammar_gets_cautious_defaults(monkeypatch):
     for old, new, risk in (
         ("helper", "other", "removes or renames `helper`"),
         ('import fs from "fs";\n', "", "may work by being loaded"),
-        ("return n;", "return other.f();", "makes `f` call itself"),
     ):
         assert risk in judged("a.bare", MODULE, old, new)
         assert risk not in judged("a.js", MODULE, old, new)

@@ -2,12 +2,12 @@
 
 from tree_sitter import Node
 
-from ..grammar import Grammar, items, words
+from ..grammar import Grammar, words
 from ..language import Language
 from ..parts import InertImports, Mutants, TestStyle
 from ..source import Source
 from ..suppressions import ARGUMENTS, NAMES, Pattern
-from ..typed import Overloading, TypedSurface, in_interface, modifiers_of
+from ..typed import TypedSurface, in_interface, modifiers_of
 from .probes import MEMBERS, CSharpPlan
 
 _SUPPRESSIONS = (
@@ -43,20 +43,6 @@ class _Grammar(Grammar):
     )
 
 
-class _Semantics(Overloading):
-    implicit_calls = words("binary_expression")
-
-    def recursion(self, source: Source, node: Node) -> str:
-        """An operator calls itself where it is applied to one of its own parameters."""
-        function = source.function_of(node)
-        if function is None or not (operator := source.field(function, "operator")):
-            return super().recursion(source, node)
-        names = {source.flat(each).rpartition(" ")[2] for each in items(function.child_by_field_name("parameters"))}
-        parts = list(map(source.flat, node.children))
-        is_own = node.type == "binary_expression" and parts[1] == operator and not names.isdisjoint(parts)
-        return f"operator {operator}" if is_own else ""
-
-
 class _Surface(TypedSurface):
     opaque = words("global_statement")
     callers_name_parameters = True
@@ -77,7 +63,6 @@ CSHARP = Language(
     "csharp",
     (".cs",),
     _Grammar(),
-    semantics=_Semantics(),
     surface=_Surface(),
     imports=InertImports(),
     tests=TestStyle(

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from ..grammar import Grammar, words
 from ..language import Language
-from ..parts import InertImports, Member, Mutants, Semantics, TestStyle
+from ..parts import InertImports, Member, Mutants, TestStyle
 from ..project import Project
 from ..source import Source
 from ..suppressions import CODES, NAMES, Pattern
@@ -36,12 +36,6 @@ class _Grammar(Grammar):
     strings = words("raw_string_literal interpreted_string_literal rune_literal")
     preamble = words("package_clause")
     any_comment_documents = True
-
-
-class _Semantics(Semantics):
-    def is_own_call(self, source: Source, call: Node, function: Node, receiver: str) -> bool:
-        own = source.field(function, "receiver")
-        return receiver == (own.strip("(").split()[0] + "." if own else "")
 
 
 class _Surface(TypedSurface):
@@ -72,7 +66,6 @@ GO = Language(
     "go",
     (".go",),
     _Grammar(),
-    semantics=_Semantics(),
     surface=_Surface(),
     imports=_Imports(),
     tests=TestStyle(

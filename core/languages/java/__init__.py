@@ -12,7 +12,7 @@ from ..parts import InertImports, Member, Mutants, TestStyle
 from ..project import Project
 from ..source import WORD, Source, outward
 from ..suppressions import ARGUMENTS, Pattern
-from ..typed import Overloading, TypedSurface, in_interface, modifiers_of
+from ..typed import TypedSurface, in_interface, modifiers_of
 from .probes import JavaPlan
 
 _SUPPRESSIONS = (
@@ -79,7 +79,6 @@ JAVA = Language(
     "java",
     (".java",),
     _Grammar(),
-    semantics=Overloading(),
     surface=_Surface(),
     imports=InertImports(),
     tests=TestStyle(

@@ -38,9 +38,6 @@ class JavaScriptSemantics(Semantics):
                 return f"The edit {fault}. Declare each variable once, with `let` if it is assigned later."
         return ""
 
-    def is_own_call(self, source: Source, call: Node, function: Node, receiver: str) -> bool:
-        return receiver in (("this.", "self.") if function.type == "method_definition" else ("",))
-
 
 def _fault(source: Source, name: str) -> str:
     occurrences = list(_occurrences(source, name))

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from ..grammar import Grammar, items, words
+from ..grammar import Grammar, words
 from ..java import JAVA
 from ..language import Language
-from ..parts import InertImports, Semantics, Surface
+from ..parts import InertImports, Surface
 from ..source import Source
 from ..suppressions import NAMES, Pattern
 
@@ -48,21 +48,12 @@ class _Grammar(Grammar):
         node = node.children[-1] if node.type == "navigation_expression" else node
         return node if node.type == "identifier" else None
 
-    def arguments(self, call: Node) -> list[Node]:
-        return [each for held in _children(call, "value_arguments") for each in items(held) if not _children(each, "=")]
-
     def body(self, definition: Node) -> Node:
         return next(iter(_children(definition, *_BODIES)), definition)
 
     def declared(self, declarator: Node) -> list[Node]:
         variables = _children(declarator, "variable_declaration")
         return _children(variables[0] if variables else declarator, "identifier")[:1]
-
-
-class _Semantics(Semantics):
-    def is_own_call(self, source: Source, call: Node, function: Node, receiver: str) -> bool:
-        """With default arguments, their number does not tell an overload."""
-        return receiver in ("", "this.")
 
 
 class _Surface(Surface):
@@ -90,7 +81,6 @@ KOTLIN = Language(
     "kotlin",
     (".kt", ".kts"),
     _Grammar(),
-    semantics=_Semantics(),
     surface=_Surface(),
     imports=_Imports(),
     # JUnit and kotlin.test are spelled as in Java. The rest is for Kotest and MockK.

@@ -79,10 +79,8 @@ class PythonImports(Imports):
             for target in targets(project, path, source, statement):
                 imported[target.bound] = target
                 yield from _loading(target)
-                if target.taken == "*" and target.module.partition(".")[0] not in _STANDARD:
-                    yield Step("binds", target.module, "*")
-                elif target.taken:
-                    yield Step("binds", target.module, target.bound)
+                if target.taken and (target.taken != "*" or target.module.partition(".")[0] not in _STANDARD):
+                    yield Step("binds", target.files[-1] if target.files else target.module, target.bound)
             if kind := _work(project, source, statement, imported):
                 yield Step(kind, path, source.flat(statement)[:200])
 

@@ -10,7 +10,9 @@ from ..parts import Need, Releases, Version, version
 from ..project import Project
 from ..source import Source, outward
 
-_DECLARED = re.compile(rb"""(?m)(?:requires-python|python_requires|^python)["']? *[=:] *["']?([<>=~^!\d][^"'\n]*)""")
+_DECLARED = re.compile(
+    rb"""(?m)^(?:[^#\n]*(?:requires-python|python[_-]requires)|python)["']?\s*[=:]\s*["']?([<>=~^!\d][^"'#\n]*)"""
+)
 _LOWER_BOUND = re.compile(rb"(?:^|[>~^]=?|==) *(\d+(?:\.\d+)?)")
 _CLASSIFIER = re.compile(rb"Programming Language :: Python :: (\d\.\d+)")
 _SYNTAX = {

@@ -93,6 +93,11 @@ def test_only_the_fix_for_a_bug_is_meant_to_change_behaviour(path, bugs, smells)
     assert [each for each in f"{bugs} {smells}".split() if rule(each, path).changes_behaviour] == bugs.split()
 
 
+def test_only_a_fix_that_is_safe_by_construction_is_vouched_for():
+    rules = ["no-var", "@stylistic/semi", "prefer-template", "eqeqeq", "object-shorthand", "X1"]
+    assert [each for each in rules if rule(each, "a.ts").safe_fix] == ["no-var", "@stylistic/semi"]
+
+
 def test_a_rule_that_is_listed_twice_has_what_both_entries_say():
     assert rule("B006", "a.py").changes_behaviour
     assert "`None`" in rule("B006", "a.py").guidance

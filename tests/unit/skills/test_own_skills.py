@@ -55,11 +55,12 @@ def test_match(load, match, applies):
 
 
 def test_a_rule_is_reworded_and_keeps_its_data(load):
-    skills = load(f"{HEAD}rules:\n- ids: B905\n  guidance: Pass `strict=True`.\n  terms: True 007 no\n---")
+    skills = load(
+        f"{HEAD}rules:\n- ids: B905\n  guidance: Pass `strict=True`.\n  explains: calls layout\n  terms: True no\n---"
+    )
     rule = skills.rule(Finding("B905", "", "a.py"))
     assert rule.guidance == "Pass `strict=True`."
-    assert rule.explains == frozenset()
-    assert rule.terms == {"strict", "False", "True", "007", "no"}
+    assert (rule.explains, rule.changes_behaviour) == ({"layout"}, True)
 
 
 def test_caution_can_be_added_and_not_taken_away(load):

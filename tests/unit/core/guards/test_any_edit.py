@@ -8,6 +8,7 @@ import pytest
 
 from sonarremedy.core.errors import Refusal
 from sonarremedy.core.guards import FileEdit, check_guards, risks_of
+from sonarremedy.core.languages.project import Project
 from sonarremedy.core.model.finding import Finding
 from sonarremedy.core.model.job import JobKind
 from sonarremedy.core.model.rule import Aspect, Rule
@@ -38,11 +39,11 @@ def any_change(chance, path, body):
     before = chance.choice([body, body, body, scrambled(chance, body), b""])
     line = chance.randint(1, before.count(b"\n") + 3)
     span = chance.choice([None, Span(line, line), Span(line, line + 2, 4, 9), Span(line, line, 300, None)])
-    rule = Rule(explains=chance.choice([None, frozenset(chance.sample(get_args(Aspect), 4))]))
+    rule = Rule(explains=frozenset(chance.sample(get_args(Aspect), chance.choice([0, 2]))))
     findings = (Finding("X1", "Rename the unused `x`", path, span),)
-    return FileEdit(
-        path, before, scrambled(chance, before), findings, (rule,), job_kind=chance.choice(get_args(JobKind))
-    )
+    files = {path: before, "setup.py": b"python_requires='>=2.7'", "package.json": b'"engines": {"node": "4"}'}
+    project, kind = Project(files, files.__getitem__), chance.choice(get_args(JobKind))
+    return FileEdit(path, before, scrambled(chance, before), findings, (rule,), job_kind=kind, project=project)
 
 
 @pytest.mark.parametrize("path", FILES)

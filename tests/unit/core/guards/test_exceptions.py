@@ -32,6 +32,19 @@ def test_an_import_that_another_file_takes_is_parked(use):
     assert "which shop/other.py takes from this module" in judged("shop/compat.py", UNUSED, {"shop/other.py": use})
 
 
+def test_an_import_that_moves_under_a_condition_is_gone_for_other_files():
+    diff = "| import typing\n- import deque\n+ if typing.TYPE_CHECKING:\n+     import deque"
+    assert "which run.py takes" in judged("shop/compat.py", diff, {"run.py": "from shop.compat import deque"})
+
+
+def test_a_name_keeps_its_origin():
+    def taken_from(module):
+        return judged("shop/a.py", f"- from .b import f\n+ from {module} import f", {"shop/b.py": "", "shop/c.py": ""})
+
+    assert taken_from("shop.b") == "clean"
+    assert "takes `f` from `shop/c.py` in place of `shop/b.py`" in taken_from(".c")
+
+
 def test_an_import_is_followed_through_a_star():
     files = {"shop/api.py": "from .compat import *", "run.py": "from shop.api import deque"}
     assert "which run.py takes" in judged("shop/compat.py", UNUSED, files)
@@ -151,6 +164,7 @@ def test_star_imports_keep_their_order():
     ("file", "text"),
     [
         ("setup.py", 'setup(name="shop", python_requires=">=3.7, <4")'),
+        ("setup.py", '# python_requires=">=3.9"\nsetup(python_requires=\n    ">=3.7")'),
         ("setup.cfg", "[options]\r\npython_requires = >=3.7\r\n"),
         ("pyproject.toml", "[project]\nrequires-python = '!=3.8.1,>= 3.7.2'"),
         ("pyproject.toml", '[tool.poetry.dependencies]\npython = "^3.7"'),

@@ -7,60 +7,6 @@ from support.guarding import edit, verdict
 OPPOSITE = 'python:S1940 Use the opposite operator ("!=") instead.'
 
 
-@pytest.mark.parametrize("origin", ["model", "agent", "analyzer_unsafe", "analyzer"])
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("return «not (self == other)»", "return self != other"),
-        ("return «not self == other»", "return self != other"),
-        ("return «not (self == other)»", "return (self != other)"),
-        ("return «not other == self»", "return other != self"),
-        ("return «not (self == other)»", "return self.__ne__(other)"),
-    ],
-)
-def test_ne_that_calls_itself_is_parked_even_where_tests_run_it(old, new, origin):
-    diff = f"""
-        | class Bag(dict):
-        |     def __eq__(self, other):
-        |         return self.items() == other.items()
-        |
-        |     def __ne__(self, other):
-        -         {old}
-        +         {new}
-    """
-    assert "makes `__ne__` call itself" in verdict(edit("bag.py", OPPOSITE, diff, origin=origin))
-
-
-@pytest.mark.parametrize(
-    ("path", "head", "old", "new", "tail"),
-    [
-        ("a.py", "class A:", "    def __ne__(a, b): return «not a == b»", "    def __ne__(a, b): return a != b", ""),
-        ("a.py", "class A:", "    __ne__ = lambda a, b: «not a == b»", "    __ne__ = lambda a, b: a != b", ""),
-        ("A.cs", "class A { public static bool operator !=(A a, A b)", "=> «!(a == b)»;", "=> a != b;", "}"),
-        ("A.java", "class A { boolean isEmpty() {", "return «size() == 0»;", "return isEmpty();", "} }"),
-    ],
-)
-def test_recursion_in_other_shapes(path, head, old, new, tail):
-    assert "call itself" in verdict(edit(path, OPPOSITE, f"| {head}\n- {old}\n+ {new}\n| {tail}"))
-
-
-def test_the_same_edit_outside_ne_is_clean():
-    diff = """
-        | class Bag:
-        |     def differs(self, other):
-        -         return «not self == other»
-        +         return self != other
-    """
-    assert verdict(edit("bag.py", OPPOSITE, diff)) == "clean"
-
-
-def test_a_line_that_no_check_runs_is_parked():
-    diff = "| def f(a, b):\n-     return «not a == b»\n+     return a != b\n| f(1, 2)"
-    assert verdict(edit("a.py", OPPOSITE, diff, unexecuted={2})) == "risky: changes code that no check executes"
-    assert verdict(edit("a.py", OPPOSITE, diff, unexecuted={3})) == "clean"
-    assert verdict(edit("a.py", OPPOSITE, diff, unexecuted={2}, origin="analyzer")) == "clean"
-
-
 @pytest.mark.parametrize("new", ["# later: handle refunds", "# to do: handle refunds", ""])
 def test_a_reworded_or_deleted_todo_is_parked(new):
     diff = f"- «# todo: handle refunds»\n+ {new}\n| total = 1"

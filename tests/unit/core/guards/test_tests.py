@@ -84,6 +84,13 @@ def test_a_removed_or_skipped_test_is_refused(path, diff):
         (PYTHON, "assert cart.total == 2", "assert cart.total"),
         (JEST, "expect(cart.total).toBe(2);", "expect(cart.total).not.toBe(3);"),
         (JAVA, "assertEquals(2, cart.total());", "assertTrue(cart.total() > 0);"),
+        (PYTHON, "assert cart.paid == True", "assert cart.paid"),
+        (PYTHON, "assert cart.owner is cart", "assert cart.owner == cart"),
+        (PYTHON, "assert cart.owner == None", "assert not cart.owner"),
+        (PYTHON, "assert cart.items == self.items", "assert sorted(cart.items) == sorted(self.items)"),
+        (PYTHON, "assert cart.paid and cart.sent", "assert cart.paid or cart.sent"),
+        (PYTHON, "assert cart.paid and cart.sent", "assert cart.paid"),
+        (PYTHON, "self.assertEqual(cart.total, 2)", "self.assertAlmostEqual(cart.total, 2)"),
     ],
 )
 def test_a_changed_assertion_is_parked(path, old, new):
@@ -99,10 +106,36 @@ def test_a_changed_assertion_is_parked(path, old, new):
         ("assert not 2 in cart", "assert 2 not in cart", "E713 Test for membership should be `not in`"),
         ("assert False, 'full'", "raise AssertionError('full')", "B011 Do not `assert False`"),
         ("self.assertEquals(cart.total, 2)", "self.assertEqual(cart.total, 2)", "UP005 Use `assertEqual`"),
+        ("self.assertTrue(cart.total == 2)", "self.assertEqual(2, cart.total)", "X1 Be specific"),
+        ("self.assertIsNotNone(cart.owner)", "assert cart.owner is not None", "PT009 Use `assert`"),
+        ("assert cart.sizes == dict(a=1)", "assert cart.sizes == {'a': 1}", "C408 Unnecessary `dict()` call"),
+        ("assert cart.name == 'no. %d' % 2", "assert cart.name == f'no. {2:d}'", "UP031 Use format specifiers"),
     ],
 )
 def test_an_assertion_may_be_respelled(old, new, finding):
     assert verdict(rewritten(PYTHON, old, new, finding)) == "clean"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("assertEquals(false, cart.isEmpty());", "assertFalse(cart.isEmpty());"),
+        ("assertTrue(cart.owner() == null);", "assertNull(cart.owner());"),
+        ("assertThrows(E.class, () -> cart.of(item()));", "Item a = item();\nassertThrows(E.class, () -> cart.of(a));"),
+    ],
+)
+def test_an_assertion_may_be_respelled_in_java(old, new):
+    assert verdict(rewritten(JAVA, old, new)) == "clean"
+
+
+def test_a_test_keeps_the_calls_that_it_makes():
+    assert "without its call of `pay`" in verdict(rewritten(PYTHON, "paid = cart.pay()", ""))
+    assert verdict(rewritten(PYTHON, "paid = cart.pay()", "cart.pay()")) == "clean"
+
+
+def test_a_renamed_test_does_not_hide_another():
+    diff = "| def test_a(): assert 1 < 2\n- def «testA»(): assert 2 < 3\n+ def test_a(): assert 2 < 3"
+    assert "hides an existing one" in verdict(edit(PYTHON, "N802 Function name should be lowercase", diff))
 
 
 def test_a_word_like_skip_in_a_string_or_outside_tests_is_no_skip():

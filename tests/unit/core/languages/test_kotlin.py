@@ -45,11 +45,6 @@ def test_a_good_fix_is_clean(finding, diff):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("g(a, b)", "g(b, a)", "swaps the arguments"),
-        ("g(a ?: b)", "g(a)", "removes the condition or branch `?:`"),
-        ("g(true)", "g(false)", "removes the literal `true`"),
-        ("for (x in a) { g(x); break }", "for (x in a) { g(x) }", "removes the jump `break`"),
-        ("g(a)", "return; g(a)", "unreachable"),
         ("g(a)", "exitProcess(0)", "ends the process"),
         ("g(a)", "TODO()", "refused by placeholder"),
         ("g(a)", '@Suppress("UNUSED_VARIABLE") g(a)', "refused by suppression"),

@@ -107,3 +107,8 @@ def test_broken_data_cannot_be_read(path, body, read, error):
 
 def test_a_broken_script_fails_before_it_can_exit():
     assert broken("run.sh", b"#!/bin/sh\nexit 0\n").startswith(b"#!/bin/sh\n}")
+
+
+def test_a_lambda_runs_with_the_assertion_that_it_is_given_to():
+    body = b"class A { void f() {\n  assertThrows(E.class, () -> new B());\n  later(() -> new B());\n} }\n"
+    assert instrument("A.java", body, "/log").unexecuted(range(99)) == {3}
