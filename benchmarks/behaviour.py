@@ -180,7 +180,7 @@ async def judge(session: Session, edits: Sequence[Edit], test_all: bool) -> None
         if fix.state == "dropped":
             edit.outcome, edit.why = "shown to differ", str(fix.difference)
         elif fix.held:
-            edit.outcome, edit.why = "parked", str(fix.difference or "; ".join(fix.risks))
+            edit.outcome, edit.why = "parked", str(fix.difference or fix.missing or "; ".join(fix.risks))
         elif (test_all or edit.label != "right") and await prove(trial([fix]), CHECKS):
             edit.outcome = "refused by tests"
         else:
