@@ -60,7 +60,8 @@ def _pair(fix: Fix, before: dict[str, Document]) -> Pair:
 
 async def _compare(trial: Trial, pairs: Sequence[Pair]) -> dict[str, Verdict]:
     verdicts = {pair.id: Verdict(missing=_NO_COMPARER) for pair in pairs}
-    author = DriverAuthor(trial, (fix for fix in trial.fixes if not _may_change_behaviour(trial, fix)))
+    keeping = (fix for fix in trial.fixes if not _may_change_behaviour(trial, fix))
+    author = DriverAuthor(trial, keeping, lambda pair: verdicts[pair].missing.removeprefix(_NO_COMPARER))
     async with lab_for(trial.sources, trial.workspace, author) as lab:
         for comparer in comparers():
             undecided = (pair for pair in pairs if verdicts[pair.id].missing)

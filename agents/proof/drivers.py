@@ -1,7 +1,7 @@
 """Gets the drivers of a trial's fixes: from the model at once, or from an outside agent by the next run."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ...core.errors import Refusal
@@ -17,7 +17,9 @@ _LONGEST_OBJECTION = 2500
 
 
 class DriverAuthor:
-    def __init__(self, trial: Trial, fixes: Iterable[Fix]) -> None:
+    def __init__(self, trial: Trial, fixes: Iterable[Fix], so_far: Callable[[str], str]) -> None:
+        """`so_far` says why the other comparers did not prove a fix."""
+        self._so_far = so_far
         self._trial = trial
         self._settings = trial.workspace.settings
         self._fixes = {fix.id: fix for fix in fixes}
@@ -63,9 +65,13 @@ class DriverAuthor:
         fix.driver = replace(fix.driver, objection=objection, final=final)
 
     def lacking(self, pair: str) -> str:
+        return f"{self._so_far(pair)} {self._about_driver(pair)}".strip()
+
+    def _about_driver(self, pair: str) -> str:
         driver = self._fixes[pair].driver
         if not driver.wanted:
-            return f"No driver proved it, so it takes a person, or a test that calls it. {driver.objection}"
+            return f"No driver has proven it. {driver.objection}"
+        last = f" The last one showed too little. {driver.objection}" * bool(driver.objection)
         if self._settings.models:
             return "A driver could prove it, but the model could not be asked. The next `recover` asks again."
-        return f"A driver would prove it. Answer the driver job {pair}, or give --model, and run `recover` again."
+        return f"A driver would prove it. Answer the driver job {pair}, or give --model, and run `recover` again.{last}"

@@ -65,6 +65,11 @@ def note(log, text):
     return len(text)
 
 
+def finish(tasks):
+    task = tasks.pop()
+    task["done"] = True
+
+
 def roll(sides):
     return random.random() * sides
 
@@ -99,6 +104,7 @@ def test_a_thorough_driver_proves_a_right_edit_and_finds_a_wrong_one(tmp_path):
             "wrong": (THOROUGH, *WRONG),
             "state": (till, "= self._sum + amount", "+= amount"),
             "lost_state": (till, "= self._sum + amount", "= amount"),
+            "taken_out": ("see(finish, [{}])", '"done"] = True', '"done"] = 1'),
             "lost_effect": ("see(note, [], 'a')", "    log.append(text)\n", ""),
         },
     )
@@ -108,6 +114,7 @@ def test_a_thorough_driver_proves_a_right_edit_and_finds_a_wrong_one(tmp_path):
         wrong="`fee(10, 1)` gave `1`, and now gives `5`",
         state="same_behaviour",
         lost_state="`Till(_sum=2).add(3)` gave `None (when awaited) and leaves Till(_sum=5).add(3)`",
+        taken_out="and changes {} to {'done': 1}",
         lost_effect="gave `1 and leaves note(['a'], 'a')`, and now gives `1`",
     )
 

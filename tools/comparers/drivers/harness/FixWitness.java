@@ -42,7 +42,10 @@ class FixWitness {
         arguments = arguments.getClass() == Object[].class ? arguments : new Object[] {arguments};
         Executable callee = choose(target, name, arguments);
         callee.setAccessible(true);
-        String before = written(target, name, arguments, identities());
+        Set<Object> held = identities();
+        String before = written(target, name, arguments, held);
+        Map<Object, String> texts = new IdentityHashMap<>();
+        held.forEach(each -> texts.put(each, show(each, identities(), identities())));
         note(">", (name.equals("new") ? callee.getDeclaringClass().getSimpleName() : name) + " " + before);
         PRINTED.reset();
         Object result = null;
@@ -63,8 +66,15 @@ class FixWitness {
         Set<Object> known = identities();
         String after = written(target, name, arguments, known);
         String value = (known.contains(result) ? "the caller's own " : "") + show(result, identities(), identities());
+        // The caller may still hold what the call took out of an argument.
+        Set<String> dropped = new TreeSet<>();
+        texts.forEach((each, text) -> {
+            String now = known.contains(each) || each instanceof Map.Entry ? text : show(each, identities(), identities());
+            dropped.add(now.equals(text) ? "" : " and changes " + text + " to " + now);
+        });
         note("<", (failed == null ? value : failed)
                 + (after.equals(before) ? "" : " and leaves " + after)
+                + String.join("", dropped)
                 + (printed.isEmpty() ? "" : " and prints \"" + printed + "\""));
         note("~", kind);
         return (T) result;
@@ -168,8 +178,10 @@ class FixWitness {
         Class<?> type = value.getClass();
         for (; !isJdk(type) && !type.isSynthetic(); type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
-                if (!Modifier.isStatic(field.getModifiers()) && !field.isSynthetic() && !RENAMED.contains(field.getName())) {
-                    parts.add(field.getName() + "=" + show(read(field, value), known, above));
+                boolean skipped = Modifier.isStatic(field.getModifiers()) || RENAMED.contains(field.getName());
+                Object held = skipped || field.isSynthetic() ? null : read(field, value);
+                if (held != null) {
+                    parts.add(field.getName() + "=" + show(held, known, above));
                 }
             }
         }

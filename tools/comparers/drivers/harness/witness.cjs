@@ -20,15 +20,14 @@ let busy = false;
 const note = (mark, text = "") => fs.appendFileSync(RECORD, `${mark}${text.replace(/\n/g, "\\n")}\n`);
 const isObject = (value) => typeof value === "object" && value !== null;
 
-// `known` gathers the objects, so that a later value can be seen to share one.
-function show(value, known = new Set(), above = []) {
+// `known` gathers the objects, each with its text.
+function show(value, known = new Map(), above = []) {
   if (typeof value === "function") return "[function]";
   if (!isObject(value)) return inspect(value, { maxStringLength: null, breakLength: Infinity });
   if (above.includes(value) || above.length > DEEPEST) return "...";
-  known.add(value);
   const inner = (each) => show(each, known, [...above, value]);
   const prototype = Object.getPrototypeOf(value);
-  const kind = prototype ? (prototype.constructor || {}).name : "null-prototype";
+  const kind = prototype ? (prototype.constructor || {}).name || value[Symbol.toStringTag] : "null-prototype";
   const parts = [];
   if (value instanceof Error) parts.push(inner(value.message));
   else if (value instanceof Map || value instanceof Set) parts.push(...[...value].map((each) => inner(each)));
@@ -45,7 +44,9 @@ function show(value, known = new Set(), above = []) {
     parts.push(isList && key === String(parts.length) ? text : `${String(key)}: ${text}`);
   }
   const name = kind === "Object" || kind === "Array" ? "" : `${kind} `;
-  return isList ? `${name}[${parts.join(", ")}]` : `${name}{${parts.join(", ")}}`;
+  const text = isList ? `${name}[${parts.join(", ")}]` : `${name}{${parts.join(", ")}}`;
+  known.set(value, { text, above });
+  return text;
 }
 
 function capture() {
@@ -72,16 +73,22 @@ function see(first, ...given) {
     const start = isMember ? `${typeof owner === "function" ? owner.name : show(owner, known)}.` : "";
     return `${start}${name}(${given.map((each) => show(each, known)).join(", ")})`;
   };
-  const before = written(new Set());
+  const held = new Map();
+  const before = written(held);
   note(">", `${isClass ? "constructor" : name.replace(/ /g, "-")} ${before}`);
   const release = capture();
   const steps = [];
   const end = (result, failed) => {
-    const known = new Set();
+    const known = new Map();
     const [printed, after] = [release(), written(known)];
     const outcome = [failed || (known.has(result) ? "the caller's own " : "") + show(result)];
     if (steps.length) outcome.push(`(${steps.join(", ")})`);
     if (after !== before) outcome.push(`and leaves ${after}`);
+    // The caller may still hold what the call took out of an argument.
+    for (const [each, { text, above }] of held) {
+      const now = known.has(each) ? text : show(each, new Map(), above);
+      if (now !== text) outcome.push(`and changes ${text} to ${now}`);
+    }
     if (printed) outcome.push(`and prints ${show(printed)}`);
     note("<", outcome.join(" "));
     busy = false;

@@ -32,7 +32,7 @@ def note(mark, text=""):
 
 
 def show(value, known, above=()):
-    """`known` gathers the mutable objects, so that a later value can be seen to share one."""
+    """`known` gathers the mutable objects, each with its text."""
     kind = type(value)
     if value is None or kind in (bool, int, float, complex, str, bytes):
         return repr(value)
@@ -42,14 +42,14 @@ def show(value, known, above=()):
         return "<function>"
     if id(value) in above or len(above) > DEEPEST:
         return "..."
-    if kind not in (tuple, frozenset):
-        known[id(value)] = value
     above = (*above, id(value))
     fields = [f"{name}={show(each, known, above)}" for name, each in fields_of(value) if name not in RENAMED]
     content = content_of(value, bool(fields), lambda each: show(each, known, above))
-    if kind in (list, tuple, dict, set) or (content and not fields and content.startswith((kind.__name__, "<"))):
-        return content
-    return f"{kind.__name__}({', '.join(filter(None, [content, *fields]))})"
+    is_plain = kind in (list, tuple, dict, set) or (not fields and content.startswith((kind.__name__, "<")))
+    text = content if is_plain else f"{kind.__name__}({', '.join(filter(None, [content, *fields]))})"
+    if kind not in (tuple, frozenset):
+        known[id(value)] = (value, text, above[:-1])
+    return text
 
 
 def content_of(value, has_fields, inner):
@@ -130,7 +130,8 @@ def see(*given, **named):
         parts = [*(show(each, known) for each in arguments), *(f"{k}={show(v, known)}" for k, v in named.items())]
         return ("" if owner is None else show(owner, known) + ".") + f"{name}({', '.join(parts)})"
 
-    before, printed, steps, known, result = written({}), io.StringIO(), [], {}, None
+    printed, steps, held, known, result = io.StringIO(), [], {}, {}, None
+    before = written(held)
     note(">", f"{'__init__' if isinstance(function, type) else name} {before}")
     with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(Marked(printed)):
         try:
@@ -140,6 +141,9 @@ def see(*given, **named):
     after = written(known)
     outcome = [failed or "the caller's own " * (id(result) in known) + show(result, {})]
     outcome += [f"({', '.join(steps)})"] * bool(steps) + [f"and leaves {after}"] * (after != before)
+    # The caller may still hold what the call took out of an argument.
+    dropped = [(show(each, {}, above), text) for key, (each, text, above) in held.items() if key not in known]
+    outcome += [f"and changes {text} to {now}" for now, text in dropped if now != text]
     note("<", " ".join(outcome + [f"and prints {printed.getvalue()!r}"] * bool(printed.getvalue())))
     return result
 
