@@ -58,7 +58,7 @@ def slips(old: Source, before: Collection[int], new: Source, after: Collection[i
     own = {new.name_of(node) for node in descendants(new.root) if node.type in new.grammar.functions}
     for node in _nodes_on(new, after):
         is_call = node.type in new.grammar.calls
-        parts = new.grammar.arguments(node) if is_call else items(node) if _operator_in(node, "+-/%") else []
+        parts = items(node if _operator_in(node, "+-/%") else node.child_by_field_name("arguments"))
         is_own = is_call and (callee := new.grammar.callee(node)) and new.text(callee) in own
         for first, second in pairwise(parts):
             cuts = (node.start_byte, *first.byte_range, *second.byte_range, node.end_byte)
