@@ -8,6 +8,7 @@ from sonarremedy.core.proof.sameness import Pair, Versions
 from sonarremedy.tools.comparers.lab import Lab
 from sonarremedy.tools.git.checkout import Checkout
 from sonarremedy.tools.git.worktree import Worktree
+from sonarremedy.tools.runners.allowed_paths import make_caches
 from sonarremedy.tools.runners.environment import Secrets
 from sonarremedy.tools.runners.sandbox import Grants
 from sonarremedy.tools.runners.shell import Shell
@@ -21,6 +22,7 @@ def lab_with(folder, files, checks=(), sandbox=True):
     for command in (["init", "-q"], ["add", "."]):
         subprocess.run(["git", *command], cwd=root, check=True)
     (folder / "lab").mkdir()
+    make_caches(files)
     shell = Shell(root, root, "", Secrets(), (), 120, Grants(write=[str(folder / "lab")], no_sandbox=not sandbox))
     worktree = Worktree(root, Checkout(root, ""), "main")
     worktree.marker("cloned").touch()

@@ -4,7 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 from ...core.proof.sameness import Pair, Verdict
+from .csharp.same_code import CSharpSameCode
 from .drivers.comparer import Drivers
+from .go.same_code import GoSameCode
 from .java.same_behaviour import JavaSameBehaviour
 from .java.same_code import JavaSameCode
 from .javascript.same_behaviour import JavaScriptSideBySide
@@ -29,6 +31,8 @@ def comparers() -> list[Comparer]:
     return [
         JavaScriptSameCode(),
         JavaSameCode(),
+        CSharpSameCode(),
+        GoSameCode(),
         PythonComparer(),
         JavaScriptSideBySide(),
         JavaSameBehaviour(),

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 
 from ...core.model.check import Check
 from ..git.worktree import Worktree
@@ -46,8 +47,13 @@ class Lab:
             yield Path(made)
 
     async def run(
-        self, arguments: Sequence[str], timeout: float, below: str = "", variables: Mapping[str, str] | None = None
+        self,
+        arguments: Sequence[str],
+        timeout: float,
+        below: str = "",
+        variables: Mapping[str, str] | None = None,
+        stdout: IO[bytes] | None = None,
     ) -> Finished:
         """As a check runs, in the project or `below` it. Its output is cut and masked, so results go through files."""
         command = Command(command_line(arguments), tuple(arguments), variables or {})
-        return await self.shell.run(command, timeout=timeout, below=below, memory=_MEMORY)
+        return await self.shell.run(command, timeout=timeout, stdout=stdout, below=below, memory=_MEMORY)

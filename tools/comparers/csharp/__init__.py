@@ -1,0 +1,1 @@
+"""Compares two versions of C# code, with the project's own .NET SDK."""

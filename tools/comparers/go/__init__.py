@@ -1,0 +1,1 @@
+"""Compares two versions of Go code, with the project's own compiler."""
