@@ -23,7 +23,7 @@ _EFFECTS = words("call_expression new_expression await_expression yield_expressi
 @dataclass(frozen=True)
 class Probe:
     kind: str
-    """`ran`, `condition`, `nullish`, `ordering`, `effect`, `value`, `literal` or `result`."""
+    """`ran`, `condition`, `nullish`, `nothing`, `ordering`, `effect`, `value`, `literal` or `result`."""
     code: str
     required: bool = True
     """The others only guide the search for inputs."""
@@ -183,6 +183,8 @@ class Probed:
         ):
             self._rewrite.wrap(node, f" __probe.ordering({self._add('ordering', node)}, (", "))")
             self._rewrite.replace(sign.start_byte, sign.end_byte, f'), "{operator}", (')
+        elif operator in {"==", "!="} and is_novel and (other := _compared_with_nothing(node)):
+            self._pass_through("nothing", other)
         elif node.type == "call_expression" and (operand := self._operand(node)):
             number = self._add("result", node, mutated=True)
             self._rewrite.wrap(node, f" __probe.result({number}, (", "))")
@@ -192,6 +194,11 @@ class Probed:
                 self._value(part(node, "right"))
         elif node in self._changed and self._is_new and is_novel and holder and _is_a_value(node, holder):
             self._pass_through("literal", node, mutated=True)
+
+
+def _compared_with_nothing(comparison: Node) -> Node | None:
+    others = [side for side in items(comparison) if side.type not in {"null", "undefined"}]
+    return others[0] if len(others) == 1 else None
 
 
 def _as_question(condition: Node) -> str:

@@ -8,8 +8,9 @@ const { Variations } = require("./variations.cjs");
 const { Version } = require("./version.cjs");
 
 const MOST_RECORDED = 500;
-const SINGLE_CHANGES = 700;
-const STACKED_CHANGES = 400;
+const MOST_PLACES = 100;
+const SINGLE_CHANGES = 1000;
+const STACKED_CHANGES = 300;
 const MOST_CALLERS = 6;
 const MODULE_NAMES = ["require", "module", "exports", "arguments", "__dirname", "__filename"];
 const sizeOf = (input) => JSON.stringify(input).length;
@@ -118,6 +119,7 @@ class Comparison {
         if (!entry) continue;
         const isPublic = !target.key.includes("__private_") && this.isExported(entry);
         if (!calls.length && entry.kind === "new" && !entry.function.length) calls.push({ key: target.key, args: [], isChanged: true });
+        if (entry.kind === "new" && calls.length) calls.push(...fieldCalls(file, calls[0], recorded));
         if (!calls.length || (!target.sameParameters && !isPublic) || (target.distance && ++callers > MOST_CALLERS)) continue;
         const source = entry.function ? sourceOf(entry.function) : "async";
         const arity = Math.max(target.parameters.length, ...calls.map((each) => each.args.length));
@@ -137,30 +139,47 @@ class Comparison {
 
   async explore(target, calls, allCalls) {
     const corpus = [];
-    const tried = new Set();
+    const traces = new Map();
+    /** Gives what passed through the changed code, or nothing if the input does not count. */
     const attempt = async (input) => {
       const text = JSON.stringify([input.self, input.args, input.later, input.after]);
-      if (tried.has(text)) return;
-      tried.add(text);
-      const { isNews, touches } = await this.compareOn(target, input);
-      // The first few that reach the edit are worth changing even if they show nothing new.
-      if (isNews || (touches && !input.isChanged && corpus.filter((each) => each.touches).length < 4)) corpus.push({ input, touches });
+      if (!traces.has(text)) {
+        const { isNews, touches, trace } = await this.compareOn(target, input);
+        traces.set(text, trace);
+        // The first few that reach the edit are worth changing even if they show nothing new.
+        if (isNews || (touches && !input.isChanged && corpus.filter((each) => each.touches).length < 4)) corpus.push({ input, touches, trace });
+      }
+      return traces.get(text);
     };
     const isSettled = () => !this.evidence.new.lack() && !this.evidence.old.lack();
-    const share = target.distance && isSettled() ? 0.1 : 1;
-    for (const call of this.spread(calls, MOST_RECORDED * share)) await attempt(call);
+    const isExtra = target.distance && (isSettled() || this.doubt);
+    const share = () => (isExtra ? 0.1 : this.doubt ? 0.4 : 1);
+    for (const call of spread(calls, MOST_RECORDED * share())) await attempt(call);
     if (!this.request.confined) return;
     if (!corpus.length) corpus.push({ input: calls[0] });
-    const variations = new Variations(target, this.spread(calls, 100));
+    const variations = new Variations(target, spread(calls, 100));
     const best = () => (corpus.some((each) => each.touches) ? corpus.filter((each) => each.touches) : corpus);
-    const singles = best().slice(0, 10).flatMap(({ input }) => variations.of(input));
-    for (const change of this.spread(singles, SINGLE_CHANGES * share)) await attempt(change());
+
+    // A few changes to each value show which values the changed code depends on. Those get all their changes.
+    const [bearing, others] = [[], []];
+    const places = best().slice(0, 8).flatMap(({ input, trace }) => variations.byPlace(input).map((changes) => ({ changes, trace })));
+    for (const { changes, trace } of spread(places, MOST_PLACES * share())) {
+      let bears = false;
+      for (const change of spread(changes, 4)) bears = bears || ![undefined, trace].includes(await attempt(change()));
+      (bears ? bearing : others).push(...changes);
+    }
+    for (const change of spread(bearing, SINGLE_CHANGES * share())) await attempt(change());
+    for (const change of spread(others, Math.max(SINGLE_CHANGES / 2 - bearing.length, 150) * share())) await attempt(change());
+
     const isStateful = [...this.old.loaded.values()].some((text) => !text.startsWith("[Function]"));
     const known = new Map();
-    const changesOf = (input) => known.get(input) || known.set(input, variations.of(input)).get(input);
-    for (let round = 0; round < STACKED_CHANGES * share * (isSettled() || this.doubt || target.distance ? 1 : 4); round++) {
+    const changesOf = (input) => known.get(input) || known.set(input, variations.byPlace(input)).get(input);
+    for (let round = 0; round < STACKED_CHANGES * share() * (isSettled() || this.doubt || target.distance ? 1 : 4); round++) {
       let { input } = this.pick(round % 4 ? best() : corpus);
-      for (let step = 0; step <= round % 3; step++) input = (this.pick(step ? variations.of(input) : changesOf(input)) || (() => input))();
+      for (let step = 0; step <= round % 3; step++) {
+        const changes = this.pick(step ? variations.byPlace(input) : changesOf(input));
+        if (changes) input = this.pick(changes)();
+      }
       if (isStateful && round % 5 === 0) input = { ...input, isChanged: true, after: this.earlierCalls(target, allCalls) };
       await attempt(input);
     }
@@ -198,7 +217,7 @@ class Comparison {
         });
       }
     }
-    return { isNews, touches: sides.some(([evidence, seen]) => evidence.touches(seen.hits)) };
+    return { isNews, trace: before.trace + after.trace, touches: sides.some(([evidence, seen]) => evidence.touches(seen.hits)) };
   }
 
   /** The difference on an input, if freshly loaded versions show the same one twice. */
@@ -254,14 +273,21 @@ class Comparison {
     this.seed = (this.seed * 48271) % 2147483647;
     return list[this.seed % list.length];
   }
+}
 
-  /** At most so many, in their order. The first ones are all kept, since they are the simplest. */
-  spread(list, most) {
-    if (list.length <= most) return list;
-    const head = Math.floor(most / 3);
-    const rest = Math.floor(most) - head;
-    return [...list.slice(0, head), ...Array.from({ length: rest }, (_, index) => list[head + Math.floor((index * (list.length - head)) / rest)])];
-  }
+/** TypeScript may move a field that holds a function into the constructor, where it is a closure. */
+function fieldCalls(file, construction, recorded) {
+  const prefix = `${construction.key.replace("new ", "")}.prototype.`;
+  const moved = recorded.filter(({ key }) => key.startsWith(prefix) && !(key in file.old.entries));
+  return moved.map(({ args }) => ({ ...construction, later: { args } }));
+}
+
+/** At most so many, evenly from the first to the last. The first few are all kept, since they are the simplest. */
+function spread(list, most) {
+  if (list.length <= most) return list;
+  const head = Math.floor(most / 4);
+  const rest = Math.floor(most) - head;
+  return [...list.slice(0, head), ...Array.from({ length: rest }, (_, index) => list[head + Math.floor(((index + 1) * (list.length - head - 1)) / rest)])];
 }
 
 /** Long texts are shown from just before the place where they part. */

@@ -1,12 +1,14 @@
 // Keeps count of what the inputs have shown about the changed code, and says what is still lacking.
 "use strict";
 
-const WAYS = { condition: ["true", "false"], nullish: ["true", "false"], ordering: ["equal"] };
+const WAYS = { condition: ["true", "false"], nullish: ["true", "false"], nothing: ["null", "undefined"], ordering: ["equal"] };
 const MOST_TRIES = 150;
 const LACKS = {
   ran: (code) => `reaches \`${code}\``,
   true: (code, kind) => `makes \`${code}\` ${kind === "nullish" ? "null or undefined" : "true"}`,
   false: (code, kind) => (kind === "nullish" ? `gives \`${code}\` a value` : `makes \`${code}\` false`),
+  null: (code) => `makes \`${code}\` null`,
+  undefined: (code) => `makes \`${code}\` undefined`,
   equal: (code) => `makes both sides of \`${code}\` equal`,
 };
 

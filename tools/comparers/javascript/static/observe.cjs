@@ -94,7 +94,7 @@ async function observe(version, texts, file, input) {
     begin();
     if (version.isStale) guard(() => version.load());
     begin();
-    Object.assign(version, { hits: new Set(), rounds: 0 });
+    Object.assign(version, { hits: new Set(), trace: "", rounds: 0 });
     for (const earlier of input.after || []) await outcomeOf(prepared(version, new Builder(version, texts), file, earlier).call);
     await watch(seen, version, new Builder(version, texts), file, input);
     watchState(seen, version);
@@ -102,7 +102,7 @@ async function observe(version, texts, file, input) {
     world.trouble = world.trouble || `fails with ${brief(error)}`;
   }
   seen.trouble = world.trouble;
-  seen.hits = version.hits;
+  Object.assign(seen, { hits: version.hits, trace: version.trace });
   if (seen.trouble) version.isStale = true;
   return seen;
 }

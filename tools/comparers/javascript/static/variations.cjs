@@ -60,20 +60,27 @@ class Variations {
 
   /** Each as a function that gives the changed call. */
   of(input) {
-    const changes = [];
-    const offer = (make, isOdd) => changes.push(() => ({ ...make(), isOdd: Boolean(input.isOdd || isOdd), isChanged: true }));
+    return this.byPlace(input).flat();
+  }
+
+  /** A list of changes for each value in the call. */
+  byPlace(input) {
+    const lists = [];
+    const offer = (make, isOdd) => lists[lists.length - 1].push(() => ({ ...make(), isOdd: Boolean(input.isOdd || isOdd), isChanged: true }));
     const places = placesIn(input);
     for (const place of places) {
+      lists.push([]);
       const put = (value, isOdd) => value !== place.node && offer(() => place.put(value), isOdd || place.isState);
       this.alike(place, places, put);
       this.unlike(place, put);
     }
     const next = input.args.length;
     if (next < this.target.arity) {
+      lists.push([]);
       const put = (value, isOdd) => offer(() => ({ ...input, args: [...input.args, value] }), isOdd);
       this.unlike({ node: UNDEFINED, label: String(next), parameter: next, depth: 0 }, put);
     }
-    return changes;
+    return lists.filter((list) => list.length);
   }
 
   alike(place, places, put) {
@@ -93,7 +100,7 @@ class Variations {
       [0, ...others.map((each) => each.time), ...[1, -1, 864e5, 40 * 864e5, -400 * 864e5].map((step) => node.time + step)].forEach((time) => put({ ...node, time }));
     } else if (kind === "function") {
       for (const does of ["throws", ...(this.target.awaits ? ["waits", "rejects"] : [])]) [undefined, 2].forEach((at) => put({ ...node, does, at }, place.depth > 1));
-      for (const value of [UNDEFINED, null, false, true, 0, 1, ""]) put({ ...node, does: "returns", value }, true);
+      for (const value of place.depth ? [UNDEFINED, false, true] : [UNDEFINED, null, false, true, 0, 1, ""]) put({ ...node, does: "returns", value }, true);
     }
     if (kind === "object" || kind === "array") others.filter((each) => each.id < node.id && !place.isState).forEach(({ id }) => put({ is: "same", id }, true));
   }

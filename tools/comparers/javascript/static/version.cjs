@@ -28,6 +28,8 @@ class Version {
     Object.assign(this, { request, job, side, probes: job.probes[side] });
     /** Each as the probe's number and what it saw. */
     this.hits = new Set();
+    /** The values that passed through the changed code. */
+    this.trace = "";
     this.mutant = null;
     this.rounds = 0;
     this.isStale = true;
@@ -48,8 +50,12 @@ class Version {
   }
 
   probe(file) {
-    const hit = (id, way) => (this.hits.add(`${id} ${way}`), this.mutant !== null && this.mutant.id === id);
-    const replaced = (id, value) => (hit(id, "ran") ? spoiled(value) : value);
+    const hit = (id, way, value) => {
+      this.hits.add(`${id} ${way}`);
+      if (this.probes[id].required && this.trace.length < 2000) this.trace += `${id} ${way} ${Object(value) === value ? typeof value : String(value)},`;
+      return this.mutant !== null && this.mutant.id === id;
+    };
+    const replaced = (id, value) => (hit(id, "ran", value) ? spoiled(value) : value);
     return {
       expose: (variables, owners) => {
         for (const [name, get] of Object.entries(variables)) this.variables.set(`${file}\0${name}`, get);
@@ -70,12 +76,14 @@ class Version {
       value: replaced,
       literal: replaced,
       operand: (id, value) => (this.mutant !== null && this.mutant.id === id && (this.operand = value), value),
-      result: (id, value) => (hit(id, "ran") ? this.operand : value),
-      condition: (id, value) => (hit(id, Boolean(value)) ? this.mutant.way : value),
-      nullish: (id, value) => (hit(id, value === null || value === undefined), value),
+      result: (id, value) => (hit(id, "ran", value) ? this.operand : value),
+      condition: (id, value) => (hit(id, Boolean(value), value) ? this.mutant.way : value),
+      nullish: (id, value) => (hit(id, value === null || value === undefined, value), value),
+      nothing: (id, value) => (hit(id, value === null ? "null" : typeof value), value),
       ordering: (id, left, operator, right) => {
         const arePlain = Object(left) !== left && Object(right) !== right;
         if (!arePlain || (left <= right && left >= right)) hit(id, "equal");
+        hit(id, "ran", arePlain && `${String(left)} ${String(right)}`);
         return ORDERINGS[operator](left, right);
       },
     };
