@@ -16,20 +16,29 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 HEAVY = f"""TOKEN = "{TOKEN}"
 
 
-def heavy(weight):
-    if weight > 10:
-        return True
-    return False
+class Parcel:
+    def __init__(self, label):
+        self.weight = int(label.partition("kg=")[2])
+
+    def heavy(self):
+        if self.weight > 10:
+            return True
+        return False
 """
-RANKS = """def ranks(names):
+RANKS = """import enum
+
+Name = enum.Enum("Name", {"A": "a", "B": "b"})
+
+
+def ranks(names):
     found = []
     rank = 0
     for name in names:
-        found.append((rank, name))
+        found.append((rank, name.value))
         rank += 1
     return found
 """
-LAZY, THOROUGH = "see(heavy, 20)\n", "for weight in (10, 11):\n    see(heavy, weight)\n"
+LAZY, THOROUGH = "see(Parcel('kg=20').heavy)\n", "for label in ('kg=10', 'kg=11'):\n    see(Parcel(label).heavy)\n"
 
 
 def with_shop(project, code=HEAVY):
@@ -77,11 +86,11 @@ def test_a_difference_goes_back_to_the_worker(project):
         loop = f"    for rank, name in enumerate(names{start}):"
         return rewriting("    rank = 0\n    for name in names:", loop, "        rank += 1\n", "")
 
-    driver = block("see(ranks, ['a', 'b'])\n")
+    driver = block("see(ranks, Name)\n")
     with ScriptedModel(in_turn(edit(", 1"), driver, edit(""), driver)) as model:
         result = with_shop(project, RANKS).recover(*model.flags)
     assert (result.counts, result.json["spend"]["requests"]) == ({"fixed": 1}, 4)
-    assert "`ranks(['a', 'b'])` gave `[(0, 'a'), (1, 'b')]`, and now gives `[(1, 'a')" in model.prompts[2]
+    assert "`ranks(Name)` gave `[(0, 'a'), (1, 'b')]`, and now gives `[(1, 'a')" in model.prompts[2]
     assert not any("tools" in request for request in model.requests)
 
 

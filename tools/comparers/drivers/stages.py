@@ -3,19 +3,18 @@
 import json
 import os
 import re
-import shutil
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path, PurePath, PurePosixPath
+from functools import cached_property, partial
+from pathlib import PurePosixPath
 
 from ....core.languages.near_misses import GO_OTHER
 from ....core.model.fix import short_id
-from ...runners.commands import parse_command
 from ...runners.run import Finished
 from ..java.class_path import package_of
 from ..java.compiler import Compiler, java_command
+from ..python.comparer import guessed_loading
+from ..python.recording import Loading, Recording
 from .changes import Files, Unprovable
 from .stage import HARNESS, Program, Stage, write_own
 
@@ -56,18 +55,17 @@ class PythonStage(_Interpreted):
 
     def command(self) -> list[str]:
         write_own(script := self.folder / "witness.py", _harness("witness.py"))
-        return [self._interpreter(), str(script)]
+        return [self._loading.python, str(script)]
 
-    def _interpreter(self) -> str:
-        """That of the checks, where they show it."""
-        for program in (parse_command(check.command).arguments[0] for check in self.lab.checks):
-            if PurePath(program).stem.startswith("python"):
-                return program
-            if PurePath(program).stem == "pytest" and (found := shutil.which(program) or program):
-                beside = Path(found).with_stem("python")
-                if (self.lab.shell.folder / beside).exists() or not beside.is_absolute():
-                    return str(beside)
-        return next((name for name in ("python", "python3") if shutil.which(name)), sys.executable)
+    def job(self, files: Files) -> dict[str, object]:
+        return {**super().job(files), "module": self._loading.module, "search": self._loading.search}
+
+    @cached_property
+    def _loading(self) -> Loading:
+        recording, path = Recording(self.lab), self.edit.path
+        other = recording.loading_of(None)
+        usual = other.model_copy(update={"module": ""}) if other else guessed_loading(self.lab, path)
+        return recording.loading_of(path) or usual
 
 
 class NodeStage(_Interpreted):

@@ -60,7 +60,7 @@ class PythonComparer:
         usual = None if all(loadings.values()) else recording.loading_of(None)
         groups: dict[Loading, list[Pair]] = defaultdict(list)
         for pair in pairs:
-            loading = loadings[pair.files[0].path] or usual or _guessed(lab, pair.files[0].path)
+            loading = loadings[pair.files[0].path] or usual or guessed_loading(lab, pair.files[0].path)
             groups[loading.model_copy(update={"module": ""})].append(pair)
         modules = {path: loading.module for path, loading in loadings.items() if loading}
         shared = {"paths": paths, "modules": modules, "root": recording.root, "calls": str(recording.calls)}
@@ -90,7 +90,7 @@ def _seems_same_code(project: Project, file: Versions) -> bool:
     return False
 
 
-def _guessed(lab: Lab, path: str) -> Loading:
+def guessed_loading(lab: Lab, path: str) -> Loading:
     """From the checks' commands, for a file that no recorded run has loaded."""
     within = os.path.relpath(lab.shell.folder, lab.worktree.path).replace(os.sep, "/").removeprefix(".")
     for check in sorted(lab.checks, key=lambda each: not each.applies_to(path, within)):

@@ -1,4 +1,4 @@
-"""Runs a driver in the project's own Python, 3.7 or later, and records what its calls do. `calls.py` gives the form."""
+"""Runs a driver in the project's own Python, 3.8 or later, and records what its calls do. `calls.py` gives the form."""
 
 import contextlib
 import dis
@@ -177,8 +177,9 @@ def load(job):
     while os.path.isfile(os.path.join(folder, "__init__.py")):
         folder, name = os.path.split(folder)
         parts.insert(0, name)
-    sys.path[:1] = [folder, os.getcwd()]
-    return importlib.import_module(".".join(parts))
+    known = job["module"] not in ("", "__main__")
+    sys.path[:1] = [*job["search"], folder] if known else [folder, *job["search"]]
+    return importlib.import_module(job["module"] if known else ".".join(parts))
 
 
 def main():
