@@ -20,6 +20,7 @@ Each language has a file, `pairs/<language>.toml`:
 An edit is a list of [old, new], applied in turn, and each old text must occur once. Either edit may be left out.
 The finding lies on the lines that the edits change, or on `line`. No analyzer runs, so a rule need not really fire.
 A pair may have a `driver`, which stands for a model's. It is used where nothing else decides, with no second try.
+`--drivers-alone` leaves the other comparers out.
 
 A project gets one baseline, and so one recording. Its tests run only on wrong edits that would otherwise land, or
 with `--test-all` on right ones too. `--mutants` adds up to N one-token changes to the lines of each right edit.
@@ -43,6 +44,7 @@ from typing import Any
 
 from projects import FOR_PAIRS, fresh_copy
 
+from sonarremedy.agents.proof import behaviour
 from sonarremedy.agents.proof.checks import expected
 from sonarremedy.agents.proof.guards import Guards
 from sonarremedy.agents.proof.steps import CHECKS, prove
@@ -62,6 +64,7 @@ from sonarremedy.core.model.finding import Finding
 from sonarremedy.core.model.fix import Driver, Fix, Patch
 from sonarremedy.core.model.settings import Settings
 from sonarremedy.core.text.span import Span
+from sonarremedy.tools.comparers.drivers.comparer import Drivers
 from sonarremedy.tools.git.worktree import remove_folder
 from sonarremedy.tools.runners.commands import command_line
 from sonarremedy.tools.store.store import Store
@@ -230,7 +233,10 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", metavar="ID", help="pairs or projects")
     parser.add_argument("--mutants", nargs="?", type=int, const=3, default=0, metavar="N")
     parser.add_argument("--test-all", action="store_true")
+    parser.add_argument("--drivers-alone", action="store_true")
     arguments = parser.parse_args()
+    if arguments.drivers_alone:
+        behaviour.comparers = lambda: [Drivers()]
     for language in arguments.languages:
         table = tomllib.loads((PAIRS / f"{language}.toml").read_text(encoding="utf-8"))
         pairs = [p for p in table["pair"] if not arguments.only or {p["id"], p["project"]} & set(arguments.only)]
