@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ....core.model.fix import Difference
 from ....tools.git.command import Git
 from ....tools.runners.commands import command_line
-from ...results.details import FindingDetail
+from ...reports.phrases import difference_text
 from ...results.report import Report
 from ...results.summary import Summary
 from ..common.observer import Observer
@@ -50,18 +51,18 @@ def _repository(root: Path, files: Mapping[str, str]) -> Place:
     return Place.find(root)
 
 
-def _unfixable(result: Report) -> list[FindingDetail]:
-    return [each for each in result.left if each.rule == "E711" and not each.fix]
-
-
 def _answer(place: Place, result: Report, observer: Observer) -> None:
     """Only Ruff's fixes are known in advance, so a model's parked fix is left for the person."""
     answered = 0
     if parked := [fix.id for fix in result.fixes if fix.state == "parked" and fix.origin != "model"]:
         answered += leave_answer(place, "approve", Selection(tuple(parked)))[1]
-    if unfixable := tuple(each.id for each in _unfixable(result)):
-        answered += leave_answer(place, "dismiss", Selection(unfixable), "the comparison builds SQL")[1]
+    if unfixed := tuple(each.id for each in result.caught if not each.fix):
+        answered += leave_answer(place, "dismiss", Selection(unfixed), "None and False mean different things")[1]
     carry_out_answers(place, str(result.run), observer, answered)
+
+
+def _indented(difference: Difference) -> list[str]:
+    return [f"  {line}" for line in difference_text(difference).splitlines()]
 
 
 def _story(result: Report) -> dict[str, list[str]]:
@@ -74,10 +75,13 @@ def _story(result: Report) -> dict[str, list[str]]:
         ]
 
     story = {
-        "Fixed: the tests pass, and Ruff no longer reports these": told("proven"),
-        "Proven but risky, so parked for a person (the demo approves Ruff's)": told("parked"),
-        "Not kept (the demo dismisses this false alarm)": [
-            f"{each.place}  {each.rule}  {each.reason}" for each in _unfixable(result)
+        "Fixed: the behaviour is the same, the tests pass, and Ruff no longer reports these": told("proven"),
+        "Parked for a person (the demo approves Ruff's fixes)": told("parked"),
+        "Refused: the fix changes behaviour, which the tests would have missed": [
+            line
+            for each in result.caught
+            if each.refused_difference
+            for line in (f"{each.place}  {each.rule}  {each.message}", *_indented(each.refused_difference))
         ],
     }
     return {heading: lines for heading, lines in story.items() if lines}

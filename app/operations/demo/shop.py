@@ -2,7 +2,7 @@
 
 SHOP = {
     "ruff.toml": '[lint]\nselect = ["B", "C4", "E7", "F", "PIE", "RET", "SIM", "UP"]\n',
-    "shop/__init__.py": "",
+    "shop/__init__.py": "DISCOUNTS = {}\n",
     "shop/cart.py": """\
 class Cart(object):
     def __init__(self):
@@ -36,20 +36,13 @@ def total(prices):
 def instalments(amount, parts):
     return [amount // parts for _ in range(0, parts)]
 """,
-    "shop/coupons.py": 'CODES = {"WELCOME": 10}\n',
+    "shop/coupons.py": "import shop\n\nshop.DISCOUNTS.update(WELCOME=10)\n",
     "shop/orders.py": '''\
-class Column:
-    """Comparing a column gives a condition in SQL, as it does in many database libraries."""
-
-    def __init__(self, name):
-        self.name = name
-
-    def __eq__(self, value):
-        return f"{self.name} IS NULL" if value is None else f"{self.name} = {value!r}"
-
-
-def unshipped():
-    return Column("shipped_at") == None
+def order_status(paid: bool | None) -> str:
+    """`paid` is None until the bank has answered."""
+    if paid == False:
+        return "cancelled"
+    return "open"
 ''',
     "test_shop.py": """\
 import unittest
@@ -68,7 +61,7 @@ class ShopTest(unittest.TestCase):
         self.assertEqual(prices.instalments(prices.total({"tea": 4, "jam": 2}), 3), [2, 2, 2])
 
     def test_orders(self):
-        self.assertEqual(orders.unshipped(), "shipped_at IS NULL")
+        self.assertEqual([orders.order_status(True), orders.order_status(False)], ["open", "cancelled"])
 """,
 }
 

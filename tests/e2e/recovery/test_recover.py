@@ -155,7 +155,9 @@ def test_demo_fixes_parks_and_refuses(tmp_path, monkeypatch):
     result = cli("demo", "--json")
     assert (result.code, result.json["status"], result.json["spend"]["requests"]) == (0, "done", 0)
     assert result.counts.keys() == {"fixed", "dismissed"}
-    assert len(result.json["story"]) == 3
+    fixed, parked, refused = result.json["story"].values()
+    assert (len(fixed), len(parked)) == (10, 1)
+    assert refused[1:] == ["  Input   order_status(None)", "  Before  'open'", "  After   'cancelled'"]
 
 
 def test_version_and_help():
