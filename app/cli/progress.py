@@ -60,7 +60,8 @@ def _lines(session: "Session", started: float) -> Generator[None]:
 
     def tell() -> None:
         while not over.wait(_SECONDS_BETWEEN_LINES):
-            say(_tally(session, started)[2])
+            doing = session.reporter.activity.get("integrator")
+            say(_tally(session, started)[2] + (f"; {doing}" if doing else ""))
 
     threading.Thread(target=tell, daemon=True).start()
     try:

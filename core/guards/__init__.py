@@ -25,5 +25,5 @@ def risks_of(change: FileEdit) -> tuple[Risk, ...]:
     case = Case(change, policy.explains)
     names = policy.risks & RISKS_OF_A_SAFE_FIX if change.origin == "analyzer" else policy.risks
     names &= policy.risks_in_tests if is_test_file(change.path) else names
-    found = ((name, text, risk.advice) for name, risk in RISKS.items() if name in names for text in risk.find(case))
-    return tuple(Risk(name, f"{text}. {advice}") for name, text, advice in dict.fromkeys(found))
+    found = (Risk(name, text) for name, risk in RISKS.items() if name in names for text in risk.find(case))
+    return tuple(dict.fromkeys(found))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from os.path import commonprefix
 
+from ..guards.policy import RISKS
 from ..model.fix import Difference, Fix
 from ..text.wording import printable
 from .sameness import DIFFERS
@@ -12,13 +13,7 @@ _NO_PROOF = "No comparison can answer this risk, so it takes your approval."
 _BY_RISK = {
     DIFFERS: "Only you can say whether the new result is the right one.",
     "no-sandbox": "Approve it to have it run and proven, or run on a system with a sandbox.",
-    "surface": "Check that no code outside this repository uses the old name or signature.",
-    "removed-import": "Check that nothing needs the import to be loaded, or takes its name from this file.",
-    "new-import": "Check that the new import is installed wherever the code runs, and that loading it does no harm.",
-    "rule": "Its rule asks for a person's judgement, which no test can replace.",
-    "assertions": "Check that the test still fails when the code that it tests is wrong.",
-    "comments": "Check that the comments are still true, since no test reads them.",
-    "unexecuted": "A test that runs the changed lines would prove it.",
+    **{code: concern.advice for code, concern in RISKS.items()},
 }
 
 
@@ -42,5 +37,5 @@ def what_would_prove(fix: Fix) -> str:
     """For a parked fix."""
     if not fix.risks:
         return "Nothing is missing. It waits because this run has every fix reviewed."
-    known = (_BY_RISK.get(code, "") for code in fix.risk_codes.values() if not (fix.missing and code == "unexecuted"))
+    known = (_BY_RISK.get(code, "") for code in fix.risk_codes.values())
     return " ".join(dict.fromkeys(filter(None, (fix.missing, *known)))) or _NO_PROOF

@@ -101,7 +101,7 @@ def test_a_security_fix_is_parked_whatever_its_origin(origin):
     change = edit(*IDENTITY, origin=origin)
     assert verdict(change) == "clean"
     security = replace(change, findings=(replace(change.findings[0], kind="security"),))
-    assert verdict(security) == "risky: is a security fix. Judge whether it removes the cause."
+    assert verdict(security) == "risky: is a security fix"
 
 
 def test_low_confidence_is_parked():

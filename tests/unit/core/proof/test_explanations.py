@@ -26,10 +26,11 @@ def test_a_secret_is_hidden_before_the_cut_can_split_it():
 
 
 def test_every_parked_fix_has_a_sentence():
-    assert all(what_would_prove(parked(code)).endswith(".") for code in RISKS)
+    assert all(what_would_prove(parked(code)) == concern.advice for code, concern in RISKS.items())
+    assert "your approval" in what_would_prove(parked("of an earlier release"))
     assert "every fix reviewed" in what_would_prove(parked())
 
 
 def test_the_comparers_sentence_comes_first_and_other_risks_add_theirs():
-    said = what_would_prove(parked("surface", "unexecuted", "unproven", missing="No test calls it."))
-    assert said.startswith("No test calls it. Check that no code outside") and "changed lines" not in said
+    said = what_would_prove(parked("surface", "unproven", missing="No test calls it."))
+    assert said == f"No test calls it. {RISKS['surface'].advice}"
