@@ -1,6 +1,7 @@
 """Compiles versions of a project's Java files against the rest of it, many in one JVM."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ Sources = Mapping[str, bytes]
 
 _QUICK_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx1g")
 _OPTIONS = ("-g:none", "-proc:none", "-nowarn", "-Xprefer:source", "-XDstringConcat=inline")
+_UNRESOLVED = re.compile("does not exist|cannot find symbol")
 _START_SECONDS = 120
 _SECONDS_A_UNIT = 5
 
@@ -59,7 +61,7 @@ class Compiler:
         """`whole` also compiles each class of the project that a unit needs in order to run."""
         known = known_libraries(self._lab)
         results = await self._compile(units, whole, known or {})
-        if known is None and any("does not exist" in text for each in results for _, text in each.errors):
+        if known is None and any(_UNRESOLVED.search(text) for each in results for _, text in each.errors):
             return await self._compile(units, whole, await ask_build(self._lab))
         return results
 

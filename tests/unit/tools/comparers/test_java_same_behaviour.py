@@ -9,6 +9,9 @@ CART, TEST = "src/shop/Cart.java", "test/shop/CartTest.java"
 FILES = {
     "src/shop/Mailer.java": "package shop; public interface Mailer { void send(String to) throws Exception; }",
     "src/shop/Counts.java": "package shop; class Counts { static int sold; }",
+    "src/org/slf4j/Logger.java": "package org.slf4j; public interface Logger { void info(String s, Object... all); }",
+    "src/org/slf4j/LoggerFactory.java": "package org.slf4j;"
+    " public class LoggerFactory { public static Logger getLogger(Class<?> owner) { return null; } }",
     CART: """package shop;
 import java.util.*;
 public class Cart {
@@ -45,6 +48,8 @@ public class Cart {
     public static void unseen(int size) { int spare = size; }
     private static final ThreadLocal<String> USER = new ThreadLocal<>();
     public static void leave() { USER.remove(); }
+    private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Cart.class);
+    public static void note(int count) { LOG.info("Sold " + count); }
     public synchronized void reset() { total = 0; }
     public String title() { return pad("cart"); }
     private static String pad(String text) { return text == null ? "" : " " + text; }
@@ -55,6 +60,7 @@ public class Cart {
 NESTED = "if (item != null) {\n            if (price > 0) { items.add(item); total += price; }\n        }"
 LOOP = "for (String item : items) { if (item.startsWith(prefix)) return true; }\n        return false;"
 RIGHT = {
+    "logged": (CART, '"Sold " + count', '"Sold {}", count'),
     "merged": (CART, NESTED, "if (price > 0 && item != null) { items.add(item); total += price; }"),
     "ternary": (
         CART,

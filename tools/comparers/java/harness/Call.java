@@ -8,24 +8,38 @@ import java.util.regex.Pattern;
 
 /** One input given to one version, and all that could be seen of it. */
 final class Call {
-    static final ByteArrayOutputStream OUT = new ByteArrayOutputStream(), ERR = new ByteArrayOutputStream();
-    private static final Pattern STACK_FRAME = Pattern.compile("(?m)^\\s+(at |\\.\\.\\. \\d+ more).*\\R");
+    static final ByteArrayOutputStream OUT = new ByteArrayOutputStream(),
+            ERR = new ByteArrayOutputStream();
+    private static final Pattern STACK_FRAME =
+            Pattern.compile("(?m)^\\s+(at |\\.\\.\\. \\d+ more).*\\R");
     private static final Pattern ASSIGNMENT = Pattern.compile("(\\w+) = (.*)");
     private static final long FUEL_TO_BUILD = 50_000;
 
     /** By what was looked at. */
     final Map<String, String> seen = new LinkedHashMap<>();
+
     final List<String> statements = new ArrayList<>();
+
     /** How many statements there are up to the call itself, and up to each thing seen. */
     int called;
+
     final Map<String, Integer> shownAfter = new HashMap<>();
     byte[] sites;
+
     /** Why it says nothing, if so. */
     String unusable;
+
     boolean endless, crashed;
 
     /** `mutant` is a site, or -1. */
-    Call(Job job, Version version, Job.Entry entry, Tape tape, int siteCount, int mutant, long fuel) {
+    Call(
+            Job job,
+            Version version,
+            Job.Entry entry,
+            Tape tape,
+            int siteCount,
+            int mutant,
+            long fuel) {
         Version.Loader loader = version.loader();
         Thread.currentThread().setContextClassLoader(loader);
         Compare.progress++;
@@ -54,17 +68,27 @@ final class Call {
         see("static fields", statics.toString(), inputs);
     }
 
-    private void observe(Job job, Inputs inputs, Executable callee, int mutant, long fuel) throws ReflectiveOperationException {
+    private void observe(Job job, Inputs inputs, Executable callee, int mutant, long fuel)
+            throws ReflectiveOperationException {
         Probe.fuel = FUEL_TO_BUILD;
         boolean onObject = callee instanceof Method && !Modifier.isStatic(callee.getModifiers());
         String owner = callee.getDeclaringClass().getSimpleName();
-        Inputs.Value receiver = onObject ? inputs.receiver(callee.getDeclaringClass()) : new Inputs.Value(null, owner);
+        Inputs.Value receiver =
+                onObject
+                        ? inputs.receiver(callee.getDeclaringClass())
+                        : new Inputs.Value(null, owner);
         List<Inputs.Value> arguments = inputs.arguments(callee);
-        String code = (callee instanceof Method ? receiver.code + "." + callee.getName() : "new " + owner) + "(" + Inputs.listed(arguments) + ")";
+        String code =
+                (callee instanceof Method ? receiver.code + "." + callee.getName() : "new " + owner)
+                        + "("
+                        + Inputs.listed(arguments)
+                        + ")";
         List<Inputs.Value> others = new ArrayList<>(inputs.built);
         Render before = new Render(job, null);
         before.all(Arrays.asList(receiver.object, Inputs.objects(arguments)));
-        others.removeIf(other -> before.hasShown(other.object) && !Render.ofTheJdk(other.object.getClass()));
+        others.removeIf(
+                other ->
+                        before.hasShown(other.object) && !Render.ofTheJdk(other.object.getClass()));
         before.of(Inputs.objects(others));
         inputs.calls.clear();
         OUT.reset();
@@ -96,19 +120,42 @@ final class Call {
             Render render = new Render(job, before.closed);
             see(again, verb + render.of(result), inputs);
             see("this" + again, render.of(receiver.object), inputs);
-            for (int index = 0; index < arguments.size(); index++) see("argument " + (index + 1) + again, render.of(arguments.get(index).object), inputs);
-            for (Inputs.Value other : others) see(other.code + again, render.of(other.object), inputs);
+            for (int index = 0; index < arguments.size(); index++)
+                see(
+                        "argument " + (index + 1) + again,
+                        render.of(arguments.get(index).object),
+                        inputs);
+            for (Inputs.Value other : others)
+                see(other.code + again, render.of(other.object), inputs);
             see("output" + again, printed(OUT), inputs);
             see("error output" + again, printed(ERR), inputs);
-            see("calls" + again, String.join("", inputs.calls.stream().map(each -> each + (each.equals(Render.plain(each)) ? "; " : Render.subtle("; "))).toArray(String[]::new)), inputs);
+            see(
+                    "calls" + again,
+                    String.join(
+                            "",
+                            inputs.calls.stream()
+                                    .map(
+                                            each ->
+                                                    each
+                                                            + (each.equals(Render.plain(each))
+                                                                    ? "; "
+                                                                    : Render.subtle("; ")))
+                                    .toArray(String[]::new)),
+                    inputs);
             see("interrupted" + again, "" + Thread.interrupted(), inputs);
-            for (Object each : render.closed) if (!before.closed.contains(each)) unusable = "closed\t" + each.getClass().getName().replaceAll("\\$\\$.*", "");
+            for (Object each : render.closed)
+                if (!before.closed.contains(each))
+                    unusable = "closed\t" + each.getClass().getName().replaceAll("\\$\\$.*", "");
             if (crashed) return;
         }
         // A result may be a copy of the object's state, or a view of it.
         Probe.seen = new byte[0];
         Probe.mutant = -1;
-        if (onObject && first != null && !(first instanceof String || first instanceof Number || first instanceof Boolean)) {
+        if (onObject
+                && first != null
+                && !(first instanceof String
+                        || first instanceof Number
+                        || first instanceof Boolean)) {
             inputs.use(receiver);
             see("the first result", new Render(job, null).of(first), inputs);
         }
@@ -120,49 +167,69 @@ final class Call {
     }
 
     private static String printed(ByteArrayOutputStream stream) {
-        return stream.size() == 0 ? "\"\"" : Render.literal(STACK_FRAME.matcher(stream.toString()).replaceAll(""));
+        return stream.size() == 0
+                ? "\"\""
+                : Render.literal(STACK_FRAME.matcher(stream.toString()).replaceAll(""));
     }
 
-    static Object invoke(Executable callee, Object receiver, Object[] arguments) throws ReflectiveOperationException {
-        return callee instanceof Method ? ((Method) callee).invoke(receiver, arguments) : ((Constructor<?>) callee).newInstance(arguments);
+    static Object invoke(Executable callee, Object receiver, Object[] arguments)
+            throws ReflectiveOperationException {
+        return callee instanceof Method
+                ? ((Method) callee).invoke(receiver, arguments)
+                : ((Constructor<?>) callee).newInstance(arguments);
     }
 
     static void passOnError(InvocationTargetException thrown) {
         Throwable cause = thrown.getCause();
-        if (cause instanceof Probe.OutOfFuel || cause instanceof VirtualMachineError || cause instanceof LinkageError) throw (Error) cause;
+        if (cause instanceof Probe.OutOfFuel
+                || cause instanceof VirtualMachineError
+                || cause instanceof LinkageError) throw (Error) cause;
     }
 
     /** Its message is then no promise of the project's. */
     static boolean raisedByTheJdk(Throwable error) {
         StackTraceElement[] frames = error.getStackTrace();
-        if (error instanceof ArrayIndexOutOfBoundsException || error instanceof ClassCastException) return true;
-        return frames.length > 0 && frames[0].getClassName().matches("(java|jdk|sun)\\..*") && !isNullCheck(frames);
+        if (error instanceof ArrayIndexOutOfBoundsException || error instanceof ClassCastException)
+            return true;
+        return frames.length > 0
+                && frames[0].getClassName().matches("(java|jdk|sun)\\..*")
+                && !isNullCheck(frames);
     }
 
     private static boolean isNullCheck(StackTraceElement[] frames) {
-        return frames.length > 1 && frames[0].getMethodName().equals("requireNonNull") && !frames[1].getClassName().startsWith("java.");
+        return frames.length > 1
+                && frames[0].getMethodName().equals("requireNonNull")
+                && !frames[1].getClassName().startsWith("java.");
     }
 
     /** A null or a type that the code never meant to handle. */
     private static boolean isMisuse(Throwable error) {
         if (error instanceof ClassCastException) return true;
-        return error instanceof NullPointerException && (error.getMessage() == null || raisedByTheJdk(error)) && !isNullCheck(error.getStackTrace());
+        return error instanceof NullPointerException
+                && (error.getMessage() == null || raisedByTheJdk(error))
+                && !isNullCheck(error.getStackTrace());
     }
 
     boolean matches(Call other) {
-        return other.unusable == null && seen.equals(other.seen) && statements.equals(other.statements);
+        return other.unusable == null
+                && seen.equals(other.seen)
+                && statements.equals(other.statements);
     }
 
-    /** The statements up to where `what` was seen. A variable that is used once is written in place. */
+    /**
+     * The statements up to where `what` was seen. A variable that is used once is written in place.
+     */
     String code(String what) {
-        List<String> lines = new ArrayList<>(statements.subList(0, shownAfter.getOrDefault(what, called)));
+        List<String> lines =
+                new ArrayList<>(statements.subList(0, shownAfter.getOrDefault(what, called)));
         for (int at = lines.size() - 1; at >= 0; at--) {
             Matcher assignment = ASSIGNMENT.matcher(lines.get(at));
             if (!assignment.matches() || what.trim().equals(assignment.group(1))) continue;
             String name = "\\b" + Pattern.quote(assignment.group(1)) + "\\b";
             if ((String.join("; ", lines) + " ").split(name).length != 3) continue;
             lines.remove(at);
-            lines.replaceAll(line -> line.replaceAll(name, Matcher.quoteReplacement(assignment.group(2))));
+            lines.replaceAll(
+                    line -> line.replaceAll(name, Matcher.quoteReplacement(assignment.group(2))));
         }
         return String.join("; ", lines);
     }

@@ -23,9 +23,12 @@ public final class Compare {
             long seen = -1;
             for (int waited = 0; worker.isAlive(); waited += PATIENCE_SECONDS) {
                 if (seen == progress || waited >= SECONDS_A_JOB) {
-                    // No thread can be stopped. The next JVM tries once more, with small numbers only.
+                    // No thread can be stopped. The next JVM tries once more, with small numbers
+                    // only.
                     Path hung = Paths.get(folder, "hung");
-                    write(Files.exists(hung) || waited >= SECONDS_A_JOB ? outcome : hung, "endless\t");
+                    write(
+                            Files.exists(hung) || waited >= SECONDS_A_JOB ? outcome : hung,
+                            "endless\t");
                     Runtime.getRuntime().halt(0);
                 }
                 seen = progress;
@@ -55,12 +58,21 @@ public final class Compare {
     private static void logToErrorOutput() {
         LogManager.getLogManager().reset();
         Logger.getLogger("").setLevel(Level.ALL);
-        Logger.getLogger("").addHandler(new StreamHandler() {
-            @Override
-            public synchronized void publish(LogRecord record) {
-                String message = new SimpleFormatter().formatMessage(record);
-                System.err.println(record.getLoggerName() + " " + record.getLevel() + " " + message + " " + record.getThrown());
-            }
-        });
+        Logger.getLogger("")
+                .addHandler(
+                        new StreamHandler() {
+                            @Override
+                            public synchronized void publish(LogRecord record) {
+                                String message = new SimpleFormatter().formatMessage(record);
+                                System.err.println(
+                                        record.getLoggerName()
+                                                + " "
+                                                + record.getLevel()
+                                                + " "
+                                                + message
+                                                + " "
+                                                + record.getThrown());
+                            }
+                        });
     }
 }

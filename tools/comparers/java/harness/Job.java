@@ -18,8 +18,13 @@ final class Job {
         Executable in(Version.Loader loader) throws ReflectiveOperationException {
             if (!loader.entries.containsKey(this)) {
                 Class<?> type = loader.loadClass(owner);
-                Class<?>[] parameters = MethodType.fromMethodDescriptorString(descriptor, loader).parameterArray();
-                loader.entries.put(this, name.equals("<init>") ? type.getDeclaredConstructor(parameters) : type.getDeclaredMethod(name, parameters));
+                Class<?>[] parameters =
+                        MethodType.fromMethodDescriptorString(descriptor, loader).parameterArray();
+                loader.entries.put(
+                        this,
+                        name.equals("<init>")
+                                ? type.getDeclaredConstructor(parameters)
+                                : type.getDeclaredMethod(name, parameters));
                 loader.entries.get(this).setAccessible(true);
             }
             return loader.entries.get(this);
@@ -29,11 +34,14 @@ final class Job {
     final Path folder;
     final List<Entry> entries = new ArrayList<>();
     final Set<String> classes, ignoredFields, topics;
+
     /** Constants, in groups from the nearest to the change to the farthest. */
     final List<List<String>> texts = new ArrayList<>();
+
     final List<String> marks = new ArrayList<>();
     final List<Long> numbers = new ArrayList<>();
     final List<Double> fractions = new ArrayList<>();
+
     /** Set once a huge number has exhausted time or memory. */
     boolean modest;
 
@@ -55,13 +63,18 @@ final class Job {
         }
         for (String line : list("texts")) {
             List<String> group = new ArrayList<>();
-            for (String each : line.split("\t")) group.add(java.net.URLDecoder.decode(each, "UTF-8"));
-            if (marks.isEmpty()) for (String each : group) if (each.matches("\\W{1,3}")) marks.add(each);
+            for (String each : line.split("\t"))
+                group.add(java.net.URLDecoder.decode(each, "UTF-8"));
+            if (marks.isEmpty())
+                for (String each : group) if (each.matches("\\W{1,3}")) marks.add(each);
             texts.add(group);
         }
         for (String line : list("numbers")) {
             fractions.add(Double.valueOf(line));
-            numbers.add(line.matches("-?\\d+") ? Long.parseLong(line) : Double.valueOf(line).longValue());
+            numbers.add(
+                    line.matches("-?\\d+")
+                            ? Long.parseLong(line)
+                            : Double.valueOf(line).longValue());
         }
     }
 

@@ -2,11 +2,15 @@ package sonarremedy;
 
 import java.util.*;
 
-/** The choices that make one input. The same tape builds the same input in each version, and 0 is the simplest choice. */
+/**
+ * The choices that make one input. The same tape builds the same input in each version, and 0 is
+ * the simplest choice.
+ */
 final class Tape {
     final List<Integer> choices;
     private final Random more;
     int used;
+
     /** Where each call that only prepares an object starts and ends. */
     final List<int[]> steps = new ArrayList<>();
 
@@ -43,12 +47,20 @@ final class Tape {
         List<Integer> choices = new ArrayList<>(original);
         for (int changes = 1 + random.nextInt(3); changes > 0 && !choices.isEmpty(); changes--) {
             int at = random.nextInt(choices.size());
-            List<Integer> part = choices.subList(at, Math.min(choices.size(), at + 1 + random.nextInt(8)));
+            List<Integer> part =
+                    choices.subList(at, Math.min(choices.size(), at + 1 + random.nextInt(8)));
             switch (random.nextInt(8)) {
-                case 0: part.clear(); break;
-                case 1: choices.addAll(at, new ArrayList<>(part)); break;
-                case 2: choices.subList(at, choices.size()).clear(); break;
-                default: choices.set(at, random.nextInt(1 << 20));
+                case 0:
+                    part.clear();
+                    break;
+                case 1:
+                    choices.addAll(at, new ArrayList<>(part));
+                    break;
+                case 2:
+                    choices.subList(at, choices.size()).clear();
+                    break;
+                default:
+                    choices.set(at, random.nextInt(1 << 20));
             }
         }
         return choices;

@@ -7,7 +7,10 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.*;
 
-/** One version of the project's classes, in a loader of its own that is replaced whenever a call has left a trace. */
+/**
+ * One version of the project's classes, in a loader of its own that is replaced whenever a call has
+ * left a trace.
+ */
 final class Version implements Closeable {
     private final URLClassLoader files;
     private final Job job;
@@ -21,6 +24,7 @@ final class Version implements Closeable {
         final List<Class<?>> own = new ArrayList<>();
         final Map<Class<?>, Makers> makers = new HashMap<>();
         final Map<Job.Entry, java.lang.reflect.Executable> entries = new HashMap<>();
+
         /** The first call that would have left the process. */
         String outside;
 
@@ -31,7 +35,8 @@ final class Version implements Closeable {
         @Override
         protected Class<?> findClass(String name) throws ClassNotFoundException {
             if (name.startsWith("sonarremedy.")) return Class.forName(name);
-            if (name.startsWith(Outside.PREFIX) && outside == null) outside = name.substring(Outside.PREFIX.length());
+            if (name.startsWith(Outside.PREFIX) && outside == null)
+                outside = name.substring(Outside.PREFIX.length());
             byte[] content = contents.computeIfAbsent(name, Version.this::read);
             if (content == null) throw new ClassNotFoundException(name);
             Class<?> defined = defineClass(name, content, 0, content.length);
@@ -83,7 +88,9 @@ final class Version implements Closeable {
         for (Class<?> owner : new ArrayList<>(loader.own)) {
             for (Field field : Render.fields(owner)) {
                 Class<?> type = field.getType();
-                boolean fixed = Modifier.isFinal(field.getModifiers()) && (type.isPrimitive() || type == String.class);
+                boolean fixed =
+                        Modifier.isFinal(field.getModifiers())
+                                && (type.isPrimitive() || type == String.class);
                 if (!Modifier.isStatic(field.getModifiers()) || fixed) continue;
                 String name = owner.getName() + "." + field.getName(), now = shown(field);
                 if (!now.equals(initial(name))) changed.put(name, now);
@@ -94,19 +101,26 @@ final class Version implements Closeable {
     }
 
     String initial(String field) {
-        return initial.computeIfAbsent(field, name -> {
-            try {
-                int dot = name.lastIndexOf('.');
-                return shown(untouched.loadClass(name.substring(0, dot)).getDeclaredField(name.substring(dot + 1)));
-            } catch (ReflectiveOperationException | LinkageError absent) {
-                return "";
-            }
-        });
+        return initial.computeIfAbsent(
+                field,
+                name -> {
+                    try {
+                        Thread.currentThread().setContextClassLoader(untouched);
+                        int dot = name.lastIndexOf('.');
+                        Field declared =
+                                untouched
+                                        .loadClass(name.substring(0, dot))
+                                        .getDeclaredField(name.substring(dot + 1));
+                        declared.setAccessible(true);
+                        return shown(declared);
+                    } catch (ReflectiveOperationException | LinkageError absent) {
+                        return "";
+                    }
+                });
     }
 
     private String shown(Field field) {
         try {
-            field.setAccessible(true);
             return new Render(job, null).of(field.get(null));
         } catch (ReflectiveOperationException | RuntimeException | LinkageError unreadable) {
             return "";
