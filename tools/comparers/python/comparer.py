@@ -78,9 +78,9 @@ class PythonComparer:
 
 
 def _changed_functions(file: Versions) -> set[str]:
-    old, new = (source_of(file.path, content) for content in (file.before, file.after))
-    texts = {key: node.text for key, node in functions_of(new).items()}
-    return {key for key, node in functions_of(old).items() if texts.get(key, node.text) != node.text}
+    """Apart from one that only grows at its end. That one is flagged, and so recorded anyway."""
+    functions = functions_of(source_of(file.path, file.before))
+    return {key for key, node in functions.items() if (node.text or b"") not in file.after}
 
 
 def _seems_same_code(project: Project, file: Versions) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
 import json
 import os
@@ -39,6 +40,7 @@ def main(request_file: str) -> None:
     with contextlib.suppress(OSError):
         os.chdir(request["folder"])
     warnings.simplefilter("ignore")
+    gc.set_threshold(50_000)
     surroundings = Surroundings()
     importer = Importer(surroundings, request["modules"], request["django"])
     project = Project(places.root, request["paths"])
@@ -46,6 +48,10 @@ def main(request_file: str) -> None:
     for index, files in request["pairs"]:
         _settle(bench, files, os.path.join(folder, f"{index}.json"), request["modules"])
     os._exit(0)  # The project's threads and exit handlers have nothing to finish.
+
+
+_outline = functools.lru_cache(maxsize=4)(Outline)
+"""One fix's new version is the next one's old version."""
 
 
 def _read(name: str) -> bytes:
@@ -62,6 +68,7 @@ def _settle(bench: Bench, files: list[dict[str, Any]], result: str, imported: Co
         return _write(result, {"evidence": "same_code"})
     if sys.platform == "win32":
         _write(result, _behaviour(bench, edits))
+        _outline.cache_clear()  # Its trees now hold probes.
         return bench.importer.forget()
     with contextlib.suppress(Unproven):  # Every later fork gains from what is loaded here.
         bench.importer.load({edit.path: edit.old.source for edit in edits})
@@ -95,7 +102,7 @@ def _write(result: str, verdict: dict[str, Any]) -> None:
 def _edits_to_run(bench: Bench, files: list[dict[str, Any]], imported: Container[str]) -> list[Edit]:
     """Those that do not compile to the same code."""
     try:
-        edits = [Edit(each["path"], Outline(_read(each["before"])), Outline(_read(each["after"]))) for each in files]
+        edits = [Edit(each["path"], _outline(_read(each["before"])), _outline(_read(each["after"]))) for each in files]
         edits = [edit for edit in edits if not is_same_code(bench.project, edit)]
     except (SyntaxError, ValueError, RecursionError) as error:
         raise NeedsPerson(f"Python {sys.version.split()[0]} cannot compile it ({error})") from None
@@ -107,7 +114,6 @@ def _edits_to_run(bench: Bench, files: list[dict[str, Any]], imported: Container
 
 
 def _behaviour(bench: Bench, edits: list[Edit]) -> dict[str, Any]:
-    gc.set_threshold(50_000)
     try:
         require_same_behaviour(bench, edits)
     except Differs as difference:

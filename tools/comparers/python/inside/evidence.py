@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import ast
+import copy
 import itertools
 import time
 from typing import Iterator
 
-from .hints import Hints
 from .instrumenting import Site
 from .packing import unpack
-from .probes import EQUAL, FALSE, ORDERED, REACHED, TRUE, Probes
+from .probes import EMPTY, EQUAL, FALSE, FILLED, ORDERED, REACHED, TRUE, Probes
 from .running import Runner
 from .search import Search
 from .seeds import Seeds
@@ -54,7 +54,7 @@ class Judge:
             self._uncalled.append(entry.definition.node.name)
         if self._confined:
             seeds = recorded or source.built()
-            hints = Hints(versions.nodes, versions.changed_nodes, entry.function.__globals__, runner.state.mentioned)
+            (hints := copy.copy(versions.hints)).look_up(entry.function.__globals__, runner.state.mentioned)
             examples = [unpack(packed) for packed, _ in recorded[:: 1 + len(recorded) // 12]]
             varier = Varier(entry, hints, examples + [{entry.receiver: each} for each in source.neighbours()])
         search = Search(runner, varier, {site.number for site in versions.sites})
@@ -140,8 +140,12 @@ def _gap(site: Site, seen: set[tuple[int, int]]) -> str:
     def has(what: int) -> bool:
         return (site.number, what) in seen
 
+    if site.kind == "rival":
+        return "" if has(TRUE) else f"tells {_quoted(site)} from the variable whose place it takes"
     if site.kind == "boundary":
         return f"puts {_quoted(site)} at its boundary" if has(ORDERED) and not has(EQUAL) else ""
     if has(TRUE) != has(FALSE) and (site.kind == "test" or isinstance(site.node, ast.Compare)):
         return f"makes {_quoted(site)} {'false' if has(TRUE) else 'true'}"
+    if has(FILLED) and not has(EMPTY):  # None alone does not show what a test for truth does.
+        return f"makes {_quoted(site)} zero or empty"
     return "" if has(REACHED) or has(TRUE) else f"reaches {_quoted(site)}"

@@ -7,6 +7,8 @@ import builtins
 import re
 from typing import Any, Iterable, Sequence
 
+from .annotations import last_name
+
 SAMPLES: dict[str, Any] = {
     "int": 3,
     "float": 2.5,
@@ -37,23 +39,30 @@ _MOST_CONSTANTS = 14
 
 
 class Hints:
-    def __init__(self, nodes: Sequence[Any], changed: Iterable[Any], scope: dict[str, Any], names: set[str]) -> None:
-        """`nodes` are those of both versions. `names` are those that they and the functions they call mention."""
+    def __init__(self, nodes: Sequence[Any], changed: Iterable[Any]) -> None:
+        """`nodes` are those of both versions, before probes are put into them."""
         docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
-        values = [each for node in (*changed, *nodes) if id(node) not in docstrings for each in _values(node, scope)]
-        self.numbers = first(each for each in values if type(each) in (int, float) and abs(each) < 1e15)
-        self.words = first(each for each in values if type(each) is str and 0 < len(each) <= 40)
+        leaves = (node for node in (*changed, *nodes) if isinstance(node, (ast.Constant, ast.Name)))
+        self._leaves = [node for node in leaves if id(node) not in docstrings]
         self.attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-        self.names = names
-        tests = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "isinstance"]
-        self.types = first(name for name in _names(each for call in tests for each in call.args[1:]) if name in SAMPLES)
+        calls = [(node, last_name(node.func)) for node in nodes if isinstance(node, ast.Call)]
+        self.called = {name for _, name in calls}
+        tested = (each for call, name in calls if name == "isinstance" for each in call.args[1:])
+        self.types = first(name for name in _names(tested) if name in SAMPLES)
         compared = (each for node in nodes if isinstance(node, ast.Compare) for each in node.comparators)
         self.expects_none = any(isinstance(each, ast.Constant) and each.value is None for each in compared)
         handlers = [node.type for node in nodes if isinstance(node, ast.ExceptHandler) and node.type]
-        handlers += [node for node in nodes if isinstance(node, ast.withitem)]
-        caught = (scope.get(name, getattr(builtins, name, None)) for name in _names(handlers))
-        self.errors = first([*(e for e in caught if isinstance(e, type) and issubclass(e, Exception)), RuntimeError])
+        self._caught = _names([*handlers, *(node for node in nodes if isinstance(node, ast.withitem))])
         self.handles_errors = any(isinstance(node, (ast.Try, ast.With, ast.AsyncWith)) for node in nodes)
+
+    def look_up(self, scope: dict[str, Any], names: set[str]) -> None:
+        """In the loaded module. `names` are those that the code, or a function that it calls, mentions."""
+        values = [each for node in self._leaves for each in _values(node, scope)]
+        self.numbers = first(each for each in values if type(each) in (int, float) and abs(each) < 1e15)
+        self.words = first(each for each in values if type(each) is str and 0 < len(each) <= 40)
+        self.names = names
+        caught = (scope.get(name, getattr(builtins, name, None)) for name in self._caught)
+        self.errors = first([*(e for e in caught if isinstance(e, type) and issubclass(e, Exception)), RuntimeError])
 
 
 def first(values: Iterable[Any]) -> list[Any]:

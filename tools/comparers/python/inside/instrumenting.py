@@ -30,7 +30,7 @@ _NOT_CODE = ("annotation", "returns", "pattern", "type_params", "cause")
 class Site(NamedTuple):
     number: int
     kind: str
-    """`statement`, `block`, `test`, `value` or `boundary`."""
+    """`statement`, `block`, `test`, `value`, `boundary` or `rival`."""
     node: Any
     outline: Outline
     is_new: bool
@@ -53,11 +53,24 @@ class Changes:
             theirs.update(form(n) for f in functions for each in defaults_of(f).values() for n in ast.walk(each))
             self.novel |= {id(node) for node in _nodes(own) if ours[form(node)] > theirs[form(node)]}
         heads = {form(each.node) for each in self.old} & {form(each.node) for each in self.new}
+        variables = _variables(old) & _variables(new)
+        lost, gained = (
+            {n.id for n in _nodes(side) if id(n) in self.novel and isinstance(n, ast.Name) and n.id in variables}
+            for side in (self.old, self.new)
+        )
+        self.rivals = {name: sorted(lost) for name in gained}
+        """For a variable that the new code uses more, those that it uses less."""
         self.moved = {id(each.node) for each in (*self.old, *self.new) if form(each.node) in heads}
 
 
 def _nodes(statements: Iterable[Statement]) -> list[Any]:
     return [node for each in statements for node in head_of(each.node) if node._fields]
+
+
+def _variables(functions: Iterable[Any]) -> set[str]:
+    nodes = [node for each in functions for node in ast.walk(each)]
+    assigned = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return assigned | {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
 def _in_context(statement: Statement) -> Any:
@@ -150,6 +163,9 @@ class Instrumenter:
         counts = is_novel or (beside_novel and not isinstance(parent, ast.stmt))
         mutable = is_novel and self._is_used(parent, name) and not (is_leaf and isinstance(parent, ast.Attribute))
         rewritten = self._expression(node, is_novel, in_changed)
+        for rival in self._changes.rivals.get(getattr(node, "id", ""), ()) if is_novel and self._is_new else ():
+            reader: Any = ast.parse(f"lambda: {rival}", mode="eval").body
+            rewritten = _probe("beside", node, self._site("rival", node, True, False), rewritten, reader)
         if not counts:
             return rewritten
         return _probe("value", node, self._site("value", node, True, mutable), rewritten)

@@ -16,6 +16,11 @@ from .stand_ins import Callback, Stream
 
 SIMPLE = (int, float, str, bytes, bool)
 _FUNCTIONS = (types.FunctionType, types.BuiltinFunctionType, types.MethodType)
+_LONGER: dict[type, Any] = {
+    int: ((1, 2, 3, 4, 5), (4, 9, 0, 4, -2, 7, 1)),
+    float: ((2.5, 0.1, -1.0, 2.5, 10.0),),
+    str: (("b", "A", "", "ab", "b", "a"),),
+}
 _LARGEST_SIBLING = 100_000
 """A large number in the place of a small one, such as a width, mostly exhausts the memory."""
 
@@ -43,6 +48,11 @@ class Neighbours:
         if kind is Callback or kind in _FUNCTIONS:
             others = [Callback(None, each) for each in (None, True, False, 0, 1, *self._hints.errors)]
             return others if kind is Callback else [Callback(value), *others]
+        if kind.__name__ in ("Decimal", "Fraction"):
+            return [
+                *(e for e in self._siblings if type(e) is kind),
+                *(kind(str(e)) for e in self._simple(float(value))),
+            ]
         if isinstance(value, (datetime.date, datetime.timedelta)):
             steps = [datetime.timedelta(*each) for each in ((1,), (-1,), (0, 1), (0, -1), (31,), (366,))]
             with contextlib.suppress(OverflowError):
@@ -65,6 +75,8 @@ class Neighbours:
         yield from siblings[:4]
         yield from (each + step for each in (*self._hints.numbers, *siblings) for step in (0, 1, -1))
         yield from (2, -value, value * 2, value + 0.5, value / 3 + 0.0007, value * 10 + 3, value + 100, 1234, -7)
+        if type(value) is float and not self._hints.called.isdisjoint(("isnan", "isinf", "isfinite")):
+            yield from (float("nan"), float("inf"))
 
     def _strings(self, value: str) -> Iterator[str]:
         head, tail = value[: len(value) // 2], value[len(value) // 2 :]
@@ -82,6 +94,8 @@ class Neighbours:
         copies = self._copied(items)
         yield from ([], items[:1], items[::-1], items + copies[:1], items[1:], items[:-1], copies[-1:] + items)
         yield from (items[1:] + items[:1], items[: len(items) // 2], items + copies[:20])
+        for longer in _LONGER.get(type(items[0]) if items else int, ()):
+            yield list(longer)
         if not items:
             others = [1, "a", *self._hints.words[:3], *self._siblings[:2], {}, [1]]
         elif type(items[0]) in SIMPLE:

@@ -190,8 +190,8 @@ def _definition(value: Any) -> Any:
     if home.startswith(__package__ or "") or (home == "builtins" and hasattr(builtins, name)):
         return NotImplemented
     with contextlib.suppress(Exception):
-        if (module := module_name(home)) and _within(sys.modules[home], name) is value:
-            return _look_up, (module, name)
+        if "<" not in name and (module := module_name(home)) and _within(sys.modules[home], name) is value:
+            return NotImplemented if module == home else (_look_up, (module, name))
     if isinstance(value, type):
         return NotImplemented if is_standard(home) else _class_by_value(value)
     module = module_name(value.__globals__.get("__name__", ""))
@@ -238,7 +238,7 @@ def _fill_class(kind: type, members: dict[str, Any]) -> None:
 
 
 def _function(code: bytes, module: str, name: str) -> Any:
-    scope = vars(importlib.import_module(module)) if module else {"__builtins__": builtins}
+    scope = vars(sys.modules.get(module) or importlib.import_module(module)) if module else {"__builtins__": builtins}
     loaded = marshal.loads(code)
     return types.FunctionType(loaded, scope, name, None, tuple(types.CellType() for _ in loaded.co_freevars))
 
@@ -273,7 +273,7 @@ def _within(holder: Any, name: str) -> Any:
 
 
 def _look_up(module: str, name: str) -> Any:
-    return _within(importlib.import_module(module), name)
+    return _within(sys.modules.get(module) or importlib.import_module(module), name)
 
 
 def _method(function: Any, owner: Any) -> Any:

@@ -12,8 +12,8 @@ from .freezing import Freezer, is_iterator
 from .stand_ins import Unusable, spoiled
 
 NAME = "_sr_probes"
-REACHED, TRUE, FALSE, EQUAL, ORDERED = range(5)
-"""What can be seen at a site. The last two are of numbers that are compared."""
+REACHED, TRUE, FALSE, EQUAL, ORDERED, FILLED, EMPTY = range(7)
+"""What can be seen at a site. Numbers and dates are equal or ordered. What is tested for truth is filled or empty."""
 _MOST_STEPS = 20_000
 _MOST_OPERANDS = 40
 
@@ -40,6 +40,8 @@ _NOT_QUIET = frozenset(
     setLevel addHandler removeHandler simplefilter filterwarnings getcontext setcontext""".split()  # noqa: SIM905
 )
 _SIMPLE = (str, int, float, bytes)
+ON_A_SCALE = frozenset({"int", "float", "Decimal", "Fraction", "date", "datetime", "timedelta"})
+_CAN_BE_EMPTY = frozenset({int, float, str, bytes, list, tuple, dict, set})
 _HOLDERS: tuple[Any, ...] = (list, tuple, dict, set, frozenset)
 
 
@@ -75,6 +77,10 @@ class Probes:
         truth = bool(value)
         self.seen.add((site, TRUE if truth else FALSE))
         self.steps += 1
+        if type(value) in _CAN_BE_EMPTY:
+            self.seen.add((site, FILLED if truth else EMPTY))
+            if truth and type(value) in _SIMPLE and len(self.operands) < _MOST_OPERANDS:
+                self.operands.append((value, type(value)()))
         return truth != (site == self.mutant)
 
     def operand(self, site: int, value: Any) -> Any:
@@ -88,20 +94,29 @@ class Probes:
             self.seen.add((site, TRUE if value else FALSE))
         return _altered(value, self.variant) if site == self.mutant else value
 
+    def beside(self, site: int, value: Any, rival: Callable[[], Any]) -> Any:
+        """Notes whether two variables held different things."""
+        try:
+            is_other = rival() is not value and Freezer().freeze(rival()) != Freezer().freeze(value)
+        except NameError:
+            is_other = True
+        self.seen.add((site, TRUE if is_other else REACHED))
+        return value
+
     def compare(self, site: int, kind: str, left: Any, right: Any) -> Any:
         self.note(site, left, right)
         return COMPARISONS[kind](left, right)
 
     def note(self, site: int, left: Any, right: Any) -> None:
-        if type(left) in _SIMPLE:
-            if type(left) in (int, float) and type(right) in (int, float):
-                self.seen.add((site, EQUAL if left == right else ORDERED))
-            if len(self.operands) < _MOST_OPERANDS:
-                if type(right) in _SIMPLE:
-                    self.operands.append((left, right))
-                elif base := next((each for each in _HOLDERS if issubclass(type(right), each)), None):
-                    items = itertools.islice(base.__iter__(right), 4)
-                    self.operands += [(left, each) for each in items if type(each) in _SIMPLE]
+        if type(left).__name__ in ON_A_SCALE and type(right).__name__ in ON_A_SCALE:
+            self.seen.add((site, EQUAL if left == right else ORDERED))
+        if type(left) not in _SIMPLE or len(self.operands) > _MOST_OPERANDS:
+            return
+        if type(right) in _SIMPLE:
+            self.operands.append((left, right))
+        elif base := next((each for each in _HOLDERS if issubclass(type(right), each)), None):
+            items = itertools.islice(base.__iter__(right), 4)
+            self.operands += [(left, each) for each in items if type(each) in _SIMPLE]
 
     def first(self, value: Any) -> Any:
         """Of a chain of comparisons."""

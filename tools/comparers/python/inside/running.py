@@ -83,19 +83,21 @@ class Runner:
             sys.setprofile(None)
         return next(count) // 6
 
-    def successors(self, given: Input) -> list[Input]:
-        """The same call, on the object as the call leaves it."""
+    def after(self, inputs: Sequence[Input]) -> Input | None:
+        """The last call, on the object of the first as all the calls leave it."""
         if not (receiver := self.entry.receiver) or self.entry.definition.node.name == "__init__":
-            return []
+            return None
         self._versions.use(OLD)
         try:
             with self._running():
-                positional, named = arguments_for(self.entry.definition.node, values := unpack(given.packed))
-                self.entry.function(*positional, **named)
-                packed = pack({**unpack(given.packed), receiver: values[receiver]}, self.entry.function.__globals__)
+                state = {receiver: unpack(inputs[0].packed)[receiver]}
+                for each in inputs:
+                    positional, named = arguments_for(self.entry.definition.node, {**unpack(each.packed), **state})
+                    self.entry.function(*positional, **named)
+                packed = pack({**unpack(inputs[-1].packed), **state}, self.entry.function.__globals__)
         except BaseException:
-            return []
-        return [given._replace(packed=packed)]
+            return None
+        return inputs[0]._replace(packed=packed)
 
     def written(self, given: Input) -> str:
         """As a call."""
@@ -136,7 +138,7 @@ class Runner:
                 outcomes += [] if outcomes[0].crashed else [self._call(values, True)]
         except (Exception, Unusable) as error:
             spoiled.append(f"works on values that cannot be copied or read ({type(error).__name__})")
-        self.work += self._overhead + probes.steps + len(given.packed) // 40 + given.weight
+        self.work += self._overhead + probes.steps + len(given.packed) // 25 + given.weight
         self.work += _AFTER_A_TIMEOUT * (TIMED_OUT in spoiled)
         return Run(outcomes, spoiled[0] if spoiled else "", probes.operands)
 

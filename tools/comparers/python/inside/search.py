@@ -9,10 +9,11 @@ from typing import Any, Iterator, NamedTuple, Sequence
 from .instrumenting import Site
 from .outcomes import Outcome, Parting, are_same, parting, unseen_change
 from .packing import unpack
+from .places import places
 from .probes import FALSE, REACHED, TRUE, VARIANTS
 from .running import Input, Run, Runner
 from .surroundings import clear_temporary_files
-from .variations import EXCLUDED, NATURAL, Varier
+from .variations import EXCLUDED, NATURAL, Slot, Varier
 from .verdicts import Differs
 from .versions import NEW, OLD
 
@@ -65,7 +66,7 @@ class Search:
     def _is_relevant(self, agreed: Agreed) -> bool:
         return any(site in self._changed for site, _ in agreed.seen)
 
-    def _try(self, given: Input, is_real: bool = False) -> None:
+    def _try(self, given: Input, is_real: bool = False, is_wanted: bool = False) -> None:
         if given.packed in self._tried:
             return
         self._tried.add(given.packed)
@@ -83,9 +84,10 @@ class Search:
         news = new.outcomes[:count]
         found = Agreed(given, (olds, news), old.operands + new.operands, olds[-1].seen | news[-1].seen)
         self.agreed.append(found)
-        is_new_path = found.seen not in self._paths and len(self._paths) < _MOST_PATHS and given.reach != EXCLUDED
-        if not found.seen <= self.seen or is_new_path or (is_real and len(self._corpus) < 4):
-            self._paths.add(found.seen)
+        path = olds[0].seen | news[0].seen
+        is_new_path = path not in self._paths and len(self._paths) < _MOST_PATHS and given.reach != EXCLUDED
+        if not found.seen <= self.seen or is_new_path or is_wanted or (is_real and len(self._corpus) < 4):
+            self._paths.add(path)
             self._corpus.append(found)
             self._waiting.append(found)
         self.seen |= found.seen
@@ -139,26 +141,38 @@ class Search:
             return iter(())
         values = unpack(given.packed)
         slots = varier.slots(values)
-        chosen = self._random.choices(slots, [1 + 3 * bool(each.name) for each in slots], k=parts) or slots
+        chosen = self._random.choices(slots, list(map(_weight, slots)), k=parts) or slots
         calls = [name for each in run.outcomes[NEW] for name, _ in each.calls] if run else []
-        rows = itertools.zip_longest(*varier.changes(slots, chosen, run.operands if run else [], calls))
-        ordered = [each for row in rows for each in row if each]
+        rows = varier.changes(slots, chosen, run.operands if run else [], calls)
+        ranked = [(rank / _weight(each.slot), each) for row in rows for rank, each in enumerate(row, 1)]
+        ordered = [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
         self.runner.work += len(ordered) * 2 + len(slots) * 5
         if len(ordered) > most:
             sure = most // 4 if parts else most // 2
             ordered[sure:] = self._random.sample(ordered[sure:], most - sure)
-        made = [(varier.packed(values, each), each.reach) for each in ordered]
-        self.runner.work += len(made) * (10 + len(given.packed) // 40)
-        clear_temporary_files()
-        inputs = [Input(packed, max(given.reach, reach), given.weight) for packed, reach in made if packed]
-        # What a method leaves behind is a state that can occur, and one that no single change would give.
-        return iter([*self.runner.successors(given), *inputs] if run else inputs)
+        made = ((varier.packed(values, each), each.reach) for each in ordered)
+        inputs = (Input(packed, max(given.reach, reach), given.weight) for packed, reach in made if packed)
+        if places.littered:  # Packing reads the temporary files, which the next run removes.
+            inputs = iter(list(inputs))
+            clear_temporary_files()
+        return inputs
+
+    def _try_later_state(self) -> None:
+        """What a few calls leave behind is a state that can occur, and one that no single change would give."""
+        natural = [
+            each.input for each in self.agreed if each.input.reach == NATURAL and not each.outcomes[OLD][0].error
+        ]
+        if natural and (later := self.runner.after(self._random.choices(natural, k=4))):
+            self._try(later, is_wanted=True)
 
     def explore(self) -> Iterator[bool]:
         """Tries an input for each step, and tells whether every interesting input has had its single changes."""
         turns: list[Iterator[Input]] = []
-        started = idle = 0
+        started = idle = states = 0
         while self._corpus and self._varier and idle < 30:
+            if len(self._tried) > 40 * (states + 1) ** 2:
+                states += 1
+                self._try_later_state()
             if self._waiting and len(turns) < 4:
                 start = min(self._waiting, key=lambda e: (not self._is_relevant(e), e.input.reach))
                 self._waiting = [each for each in self._waiting if each is not start]
@@ -202,6 +216,10 @@ class Search:
             if self.runner.work > allowance:
                 break
         return False
+
+
+def _weight(slot: Slot) -> int:
+    return 4 if slot.name else 1
 
 
 def _oddness(call: str, found: Parting) -> int:

@@ -20,6 +20,7 @@ from .places import places
 from .stand_ins import Unusable, uses
 
 TIMED_OUT = "takes too long"
+_TICK = 0.25
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _PATHS_CHANGED = {
     **dict.fromkeys(("os.remove", "os.rmdir", "os.mkdir", "os.chmod", "os.chown", "os.utime", "os.truncate"), 1),
@@ -61,12 +62,22 @@ class Surroundings:
         self._watching = self._lenient = False
         sys.addaudithook(self._audit)
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), _Output("stdout.write"), _Output("stderr.write")
-        for name in ("SIGALRM", "SIGVTALRM") if hasattr(signal, "setitimer") else ():
-            signal.signal(getattr(signal, name), self._interrupt)
+        self._seconds_left = {"cpu": 0.0, "real": 0.0}
+        self._start_clocks()
+
+    def _start_clocks(self) -> None:
+        """They tick all the time, since setting them for each run would cost as much as the run. A fork stops them."""
+        if sys.platform != "win32":
+            signal.signal(signal.SIGVTALRM, lambda *_: self._tick("cpu"))
+            signal.signal(signal.SIGALRM, lambda *_: self._tick("real"))
+            for clock in (signal.ITIMER_VIRTUAL, signal.ITIMER_REAL):
+                signal.setitimer(clock, _TICK, _TICK)
 
     def listen(self) -> None:
         """Call once the project is loaded, since it may set up logging and warnings itself."""
         import threading
+
+        self._start_clocks()
 
         replaced: list[tuple[Any, str, Any]] = [
             (logging.Logger, "handle", _logged),
@@ -87,13 +98,12 @@ class Surroundings:
 
         Be `lenient` with what the checks have done themselves, such as importing a module.
         """
-        _set_timers(seconds)
+        self._seconds_left = {"cpu": seconds, "real": 5 + 10 * seconds}
         self._watching, self._lenient = True, lenient
         try:
             yield
         finally:
             self._watching = False
-            _set_timers(0)
 
     @contextlib.contextmanager
     def unwatched(self) -> Generator[None, None, None]:
@@ -103,8 +113,9 @@ class Surroundings:
         finally:
             self._watching = was
 
-    def _interrupt(self, *_: object) -> None:
-        if self._watching:
+    def _tick(self, clock: str) -> None:
+        self._seconds_left[clock] -= _TICK
+        if self._watching and self._seconds_left[clock] < 0:
             raise Unusable(TIMED_OUT)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
@@ -121,12 +132,6 @@ class Surroundings:
             if not os.path.abspath(os.fsdecode(path)).startswith(places.temporary + os.sep):
                 raise Unusable("writes to files")
             places.littered = True
-
-
-def _set_timers(seconds: float) -> None:
-    if hasattr(signal, "setitimer"):
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds and 0.05)
-        signal.setitimer(signal.ITIMER_REAL, seconds and 5 + 10 * seconds, seconds and 0.05)
 
 
 def _logged(logger: logging.Logger, record: logging.LogRecord) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-import datetime
+import collections
 import enum
 import itertools
 import re
@@ -16,6 +16,7 @@ from .neighbours import SIMPLE, Neighbours, towards
 from .outline import defaults_of, parameters_of
 from .packing import attributes_of, pack, plain_base, set_attribute
 from .places import is_standard
+from .probes import ON_A_SCALE
 from .running import FAULT, THEN
 from .stand_ins import Callback, Collaborator, Opaque, Stream
 from .versions import Entry
@@ -33,6 +34,8 @@ class Slot(NamedTuple):
     reach: int
     name: str = ""
     """Of the parameter, if it is one."""
+    field: str = ""
+    """Of the attribute or key, after a dot."""
 
 
 class Change(NamedTuple):
@@ -49,7 +52,10 @@ class Varier:
         self._defaults = defaults_of(node)
         self._annotations = {each.arg: each.annotation for each in parameters_of(node)}
         self._starred = {each.arg for each in (node.args.vararg, node.args.kwarg) if each}
-        self._donors = {name: [each[name] for each in examples if name in each] for name in self._annotations}
+        self._donors: dict[str, list[Any]] = collections.defaultdict(list)
+        for slot in (slot for each in examples for slot in self.slots(each) if slot.value is not _OMITTED):
+            if (key := slot.name or slot.field) and _identity(slot.value) not in map(_identity, self._donors[key]):
+                self._donors[key].append(slot.value)
 
     def packed(self, values: dict[str, Any], change: Change) -> bytes | None:
         try:
@@ -102,7 +108,7 @@ class Varier:
             base: Any = dict
             reach = NATURAL if is_standard(kind.__module__) else STRETCHED
             for key in sorted(base.keys(value), key=lambda e: type(e) is not str or e not in self._hints.words)[:8]:
-                yield Slot(partial(base.__setitem__, value, key), base.__getitem__(value, key), reach)
+                yield Slot(partial(base.__setitem__, value, key), base.__getitem__(value, key), reach, "", _field(key))
         if kind is types.SimpleNamespace or (plain_base(kind) and not is_standard(kind.__module__)):
             yield from () if issubclass(kind, (Callback, Opaque, enum.Enum)) else self._attributes(value)
 
@@ -112,11 +118,12 @@ class Varier:
         parts, hints = attributes_of(value), self._hints
         for name in sorted(parts, key=lambda each: re.sub(r"^_\w+?(?=__)", "", each) not in hints.attributes):
             if name in hints.names or name == "_answer":
-                yield Slot(partial(set_attribute, value, name), parts[name], NATURAL if is_record else STRETCHED)
+                reach = NATURAL if is_record else STRETCHED
+                yield Slot(partial(set_attribute, value, name), parts[name], reach, "", _field(name))
 
     def _options(self, slot: Slot, neighbours: Neighbours) -> Iterator[tuple[Any, int]]:
         value, name = slot.value, slot.name
-        donors = self._donors.get(name, [])
+        donors = self._donors.get(name or slot.field, [])
         if name and name == self._receiver:
             yield from ((each, STRETCHED) for each in donors)
             return
@@ -124,8 +131,13 @@ class Varier:
             yield (value := _literal(self._defaults[name])), NATURAL
         elif name in self._defaults:
             yield _OMITTED, NATURAL
+        if value is None and (name or slot.field[1:]) in self._hints.called:
+            yield from ((Callback(None, each), NATURAL) for each in (1, False))
         yield from ((each, NATURAL) for each in neighbours.of(value))
         yield from ((each, NATURAL) for each in donors[:6])
+        if value is None and (known := [each for each in donors if each is not None]):
+            yield from ((each, NATURAL) for each in itertools.islice(neighbours.of(known[0]), 4))
+            return
         for other, reach in () if name in self._starred else self._unlike(value, bool(name)):
             is_known = any(type(each) is type(other) for each in donors)
             yield other, NATURAL if is_known else self._allowed(name, other, reach)
@@ -154,11 +166,15 @@ class Varier:
             yield from ((each, STRETCHED) for each in ("x", 1, [], {}))
 
 
+def _field(key: Any) -> str:
+    return f".{key}" if type(key) is str else ""
+
+
 def _siblings(slots: Sequence[Slot]) -> list[Any]:
     values = [slot.value for slot in slots]
     base: Any = dict
     keys = [key for each in values if isinstance(each, dict) for key in itertools.islice(base.keys(each), 2)]
-    simple = first(e for e in (*values[:8], *keys, *values) if type(e) in SIMPLE or isinstance(e, datetime.date))
+    simple = first(e for e in (*values[:8], *keys, *values) if type(e) in SIMPLE or type(e).__name__ in ON_A_SCALE)
     return simple + first(len(each) for each in values if type(each) in (list, tuple, str, dict))[:2]
 
 

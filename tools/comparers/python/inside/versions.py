@@ -16,6 +16,7 @@ from typing import Any, Iterable, NamedTuple, Sequence
 
 from .annotations import Eraser, annotations_in, last_name
 from .freezing import Freezer
+from .hints import Hints
 from .instrumenting import Changes, Instrumenter, nested_functions
 from .outline import (
     Edit,
@@ -68,9 +69,9 @@ class Versions:
         self._swaps: list[tuple[Any, tuple[Any, Any]]] = []
         olds = [f.node for e in edits for f in (*(before for before, _ in e.changed), *e.removed)]
         news = [f.node for e in edits for f in (*(after for _, after in e.changed), *e.added)]
-        self.nodes = [node for function in (*olds, *news) for node in ast.walk(function)]
+        nodes = [node for function in (*olds, *news) for node in ast.walk(function)]
         self.changes = Changes(olds, news)
-        self.changed_nodes = [node for each in (*self.changes.new, *self.changes.old) for node in head_of(each.node)]
+        self.hints = Hints(nodes, [n for each in (*self.changes.new, *self.changes.old) for n in head_of(each.node)])
         self._check_handlers()
         _check_locks(olds, news)
         self._instrumenter = Instrumenter(self.changes)
