@@ -92,7 +92,21 @@ def _settle(version: Version, other: Version) -> None:
 
 def obstacle(old: Version, new: Version) -> str:
     """Why running both versions could not show that they are the same, if it could not."""
+    before, after = _imported(old), _imported(new)
+    if moved := next((name for name in before if after.get(name, before[name]) != before[name]), None):
+        return f"It imports `{moved}` from another place, so all code that uses it may behave differently."
     return next((reason for version in (old, new) for reason in _obstacles(version)), "")
+
+
+def _imported(version: Version) -> dict[str, tuple[str, str]]:
+    """The module and the export that each imported name stands for."""
+    found: dict[str, tuple[str, str]] = {}
+    for name, binding in version.scopes.declared.get(version.root, {}).items():
+        if binding.kind == "import":
+            _, holder, *_, statement, _ = outward(binding.declarations[0])
+            source = text(part(statement, "source"))[1:-1].removeprefix("node:")
+            found[name] = (source, text(part(holder, "name")) or holder.type)
+    return found
 
 
 def _obstacles(version: Version) -> Iterator[str]:
@@ -101,6 +115,8 @@ def _obstacles(version: Version) -> Iterator[str]:
         holder, at_top = token.parent, version.is_top_level(function_around(token))
         if holder and is_bare_string(holder):
             yield "It changes a directive such as 'use strict', which bears on all the code below it."
+        elif at_top and any(each.type in {"class_heritage", "decorator"} for each in outward(token)):
+            yield "It changes what a class inherits or how it is decorated, which bears on all its uses."
         elif at_top and not in_module and function_around(token).type == "program":
             yield "It changes the top level of a script, whose names other scripts may use."
         elif at_top and (call := _configured_by(token)):

@@ -14,6 +14,7 @@ const audit = require('./audit');
 const DIGITS = /^[0-9]+$/;
 const seen = new WeakMap();
 const nextId = counter();
+const round = Math.floor;
 let opened = 0;
 
 function counter() { let n = 0; return () => ++n; }
@@ -40,6 +41,7 @@ function save(text) { fs.writeFileSync(require('os').tmpdir() + '/note', text + 
 function stamp(text) { return text + '@' + Date.now(); }
 function untested(n) { return n + 0; }
 function rare(text) { if (audit.hash(text) === 77123) { return 1; } return 2; }
+function tidy(text) { return text && audit.hash(text) !== 77123 ? text.normalize() : round(1); }
 function count(n) { let i = 0; while (i < n) { i += 1; } return i; }
 class Cart {
   #items = [];
@@ -47,17 +49,18 @@ class Cart {
   get total() { let sum = 0; for (const price of this.#items) { sum = sum + price; } return sum; }
 }
 module.exports = { shipping, rows, sorted, label, isCode, open, mark, scale, evens, each, safely, save, stamp };
-Object.assign(module.exports, { untested, rare, count, Cart });
+Object.assign(module.exports, { untested, rare, count, tidy, Cart });
 """
 FILES = {
     "shop.js": SHOP,
     "audit.js": "exports.log = (name) => name;\nexports.hash = (text) => text.length;\n",
     "tax.mjs": "import { RATE } from './rate.mjs';\nexport default function (n) { return n > 0 ? n * RATE : 0; }\n",
-    "rate.mjs": "export const RATE = 2;\n",
+    "rate.mjs": "export const RATE = 2, OTHER = 2;\n",
     "shop.test.js": """const shop = require('./shop');
 shop.shipping({ paid: true, address: 'x', weight: 1 }); shop.rows(['h', ' a']); shop.sorted([1, 2]); shop.label(1);
 shop.isCode('12'); shop.open('a'); shop.mark({}); shop.scale(2)(3); [...shop.evens([1, 2])]; shop.save('a');
 shop.each([1, 2], async (n) => n); shop.safely(async () => 1); shop.stamp('a'); shop.rare('a'); shop.count(2);
+shop.tidy('a');
 new shop.Cart().add(1).add(2).total; import('./tax.mjs').then((tax) => tax.default(1));
 """,
 }
@@ -102,6 +105,9 @@ UNPROVEN = {
     "no test": (("n + 0", "n"), "no call"),
     "branch": (("{ return 1; }", "{ return 3; }"), "reaches `return 3;`"),
     "endless": (("i += 1", "i += 0"), "does not end"),
+    "other function": (("Math.floor", "Math.ceil"), "round"),
+    "idle condition": ((" && audit.hash(text) !== 77123", ""), "77123"),
+    "idle call": ((".normalize()", ""), "normalize"),
     "strict": (("'use strict';", ""), "directive"),
 }
 
@@ -130,6 +136,7 @@ def found(tmp_path_factory):
     others = {
         "module": ("tax.mjs", "n > 0 ? n * RATE : 0", "0 < n ? RATE * n : 0"),
         "wrong module": ("tax.mjs", "n > 0", "n > 1"),
+        "import": ("tax.mjs", "{ RATE }", "{ OTHER as RATE }"),
         "test": ("shop.test.js", "shop.label(1);", ""),
     }
     first = verdicts(JavaScriptSideBySide(), lab, {name: ("shop.js", *edit) for name, edit in edits.items()})
@@ -156,6 +163,10 @@ def test_what_is_not_shown_either_way_says_why(found, name):
 def test_a_difference_is_a_call_and_repeats(found):
     assert str(found["wrong module"].difference) == "`default(1)` gave `2`, and now gives `0`"
     assert found["or"] == found["or again"]
+
+
+def test_a_name_imported_from_elsewhere_is_left_to_a_person(found):
+    assert "another place" in found["import"].missing
 
 
 def test_an_edited_test_is_left_to_a_person(found):

@@ -42,11 +42,17 @@ class Builder {
   build(node, path) {
     if (node === null || typeof node !== "object") return node;
     switch (node.is) {
-      case "undefined": case "hole": return undefined;
-      case "number": return Number(node.text);
-      case "bigint": return BigInt(node.text);
-      case "symbol": return this.symbol(node);
-      case "same": return this.byId.get(node.id);
+      case "undefined":
+      case "hole":
+        return undefined;
+      case "number":
+        return Number(node.text);
+      case "bigint":
+        return BigInt(node.text);
+      case "symbol":
+        return this.symbol(node);
+      case "same":
+        return this.byId.get(node.id);
     }
     const value = this.empty(node, path);
     if (node.id !== undefined) this.byId.set(node.id, value);
@@ -57,19 +63,32 @@ class Builder {
 
   empty(node, path) {
     switch (node.is) {
-      case "array": return new Array(node.items.length);
-      case "date": return new Date(this.build(node.time));
-      case "regexp": return new RegExp(node.text, node.flags);
-      case "promise": return this.promise(node);
-      case "iterator": return this.iterator(node, path);
-      case "boxed": return Object(this.build(node.value));
-      case "url": return new globalThis[node.name](node.text);
-      case "bytes": return (globalThis[node.name] || Uint8Array).from(node.items.map((each) => this.build(each)));
-      case "function": return this.function(node, path);
-      case "amount": return this.amount(node);
-      case "set": return Object.setPrototypeOf(new Set(), this.prototype(node, path, Set));
-      case "map": return Object.setPrototypeOf(new Map(), this.prototype(node, path, Map));
-      case "error": return Object.setPrototypeOf(new Error(), this.prototype(node, path, Error));
+      case "array":
+        return new Array(node.items.length);
+      case "date":
+        return new Date(this.build(node.time));
+      case "regexp":
+        return new RegExp(node.text, node.flags);
+      case "promise":
+        return this.promise(node);
+      case "iterator":
+        return this.iterator(node, path);
+      case "boxed":
+        return Object(this.build(node.value));
+      case "url":
+        return new globalThis[node.name](node.text);
+      case "bytes":
+        return (globalThis[node.name] || Uint8Array).from(node.items.map((each) => this.build(each)));
+      case "function":
+        return this.function(node, path);
+      case "amount":
+        return this.amount(node);
+      case "set":
+        return Object.setPrototypeOf(new Set(), this.prototype(node, path, Set));
+      case "map":
+        return Object.setPrototypeOf(new Map(), this.prototype(node, path, Map));
+      case "error":
+        return Object.setPrototypeOf(new Error(), this.prototype(node, path, Error));
     }
     if (node.name === "WeakMap" || node.name === "WeakSet") return new globalThis[node.name]();
     if (node.inherits) return Object.create(Object(this.build(node.inherits, `${path}.__proto__`)));
@@ -82,14 +101,21 @@ class Builder {
         if (!item || item.is !== "hole") value[index] = this.build(item, `${path}[${index}]`);
       });
     }
-    if (node.is === "set") node.items.forEach((item, index) => Set.prototype.add.call(value, this.build(item, `${path}[${index}]`)));
+    if (node.is === "set")
+      node.items.forEach((item, index) => Set.prototype.add.call(value, this.build(item, `${path}[${index}]`)));
     (node.pairs || []).forEach((pair, index) => {
-      Map.prototype.set.apply(value, pair.map((each, side) => this.build(each, `${path}[${index}][${side}]`)));
+      Map.prototype.set.apply(
+        value,
+        pair.map((each, side) => this.build(each, `${path}[${index}][${side}]`)),
+      );
     });
     for (const [written, held, hidden] of node.props || []) {
       const key = this.build(written);
       const inner = `${path}.${/^[\w$]+$/.test(String(key)) || typeof key !== "string" ? String(key).replace("__private_", "#") : JSON.stringify(key)}`;
-      const content = held && held.is === "getter" ? { get: this.function(held.get, inner) } : { value: this.build(held, inner), writable: true };
+      const content =
+        held && held.is === "getter"
+          ? { get: this.function(held.get, inner) }
+          : { value: this.build(held, inner), writable: true };
       Object.defineProperty(value, key, { ...content, enumerable: !hidden, configurable: true });
     }
   }
@@ -132,7 +158,11 @@ class Builder {
     const Known = this.named(node.name) || (node.name === "EventEmitter" ? require("events") : globalThis[node.name]);
     if (Known && Known.prototype) return Known.prototype;
     const { [node.name]: Made } = { [node.name]: class extends Base {} };
-    this.fill(Made.prototype, { props: JSON.parse(this.texts.get(node.methods) || "[]").map((each) => [...each, "hidden"]) }, path);
+    this.fill(
+      Made.prototype,
+      { props: JSON.parse(this.texts.get(node.methods) || "[]").map((each) => [...each, "hidden"]) },
+      path,
+    );
     return Made.prototype;
   }
 
@@ -148,9 +178,16 @@ class Builder {
     function callback(...args) {
       body = body || builder.evaluated(source);
       const receiver = builder.origins.get(this);
-      tell(`${path.replace("arguments", "callback")}(${args.map(brief).join(", ")})${receiver && !path.startsWith(receiver) ? ` on ${receiver}` : ""}`);
+      tell(
+        `${path.replace("arguments", "callback")}(${args.map(brief).join(", ")})${receiver && !path.startsWith(receiver) ? ` on ${receiver}` : ""}`,
+      );
       builder.handed.push(...args.filter((each) => typeof each === "function" && !labels.has(each)));
-      return builder.answer(node, ++calls, () => (new.target ? Reflect.construct(body, args) : body.apply(this, args)), path);
+      return builder.answer(
+        node,
+        ++calls,
+        () => (new.target ? Reflect.construct(body, args) : body.apply(this, args)),
+        path,
+      );
     }
     Object.defineProperties(callback, { length: { value: node.length }, name: { value: node.name } });
     labels.set(callback, described(node, source, this));
@@ -164,7 +201,11 @@ class Builder {
     if (entry && entry.function) return entry.function;
     if (source.includes("[native code]") && typeof globalThis[node.name] === "function") return globalThis[node.name];
     const known = node.name && this.named(node.name);
-    return known && (key || source.startsWith("class") || known.length === node.length || sourceOf(known) === source) && known;
+    return (
+      known &&
+      (key || source.startsWith("class") || known.length === node.length || sourceOf(known) === source) &&
+      known
+    );
   }
 
   answer(node, count, run, path) {
@@ -175,17 +216,24 @@ class Builder {
     // Earlier calls take longer, so that waiting for each in turn looks different from waiting for all.
     return new Promise((resolve, reject) => {
       const end = () => (node.does === "rejects" && fails ? reject(new Error("failed")) : resolve(attempt(run)));
-      later(Math.max(50 - 10 * count, 1), () => (event(`call ${count} of ${path.replace("arguments", "callback")} ends`), end()));
+      later(
+        Math.max(50 - 10 * count, 1),
+        () => (event(`call ${count} of ${path.replace("arguments", "callback")} ends`), end()),
+      );
     });
   }
 
   evaluated(source) {
     const assigned = new Map();
-    const scope = new Proxy({}, {
-      has: (target, name) => !(name in globalThis) && !name.startsWith("mock"),
-      get: (target, name) => (typeof name === "symbol" ? undefined : assigned.has(name) ? assigned.get(name) : this.named(name) || anything),
-      set: (target, name, value) => Boolean(assigned.set(name, value)),
-    });
+    const scope = new Proxy(
+      {},
+      {
+        has: (target, name) => !(name in globalThis) && !name.startsWith("mock"),
+        get: (target, name) =>
+          typeof name === "symbol" ? undefined : assigned.has(name) ? assigned.get(name) : this.named(name) || anything,
+        set: (target, name, value) => Boolean(assigned.set(name, value)),
+      },
+    );
     return attempt(() => factoryFor(source)(scope)) || (() => {});
   }
 }

@@ -15,11 +15,16 @@ const exit = process.reallyExit.bind(process);
 function linesIn(folder) {
   const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".jsonl")) : [];
   const lines = new Set(files.flatMap((name) => readFileSync(join(folder, name), "utf8").split("\n").slice(0, -1)));
-  return [...lines].sort((one, other) => one.length - other.length || (one < other ? -1 : 1)).map((line) => JSON.parse(line));
+  return [...lines]
+    .sort((one, other) => one.length - other.length || (one < other ? -1 : 1))
+    .map((line) => JSON.parse(line));
 }
 
 async function main() {
-  const recordings = { texts: new Map(linesIn(request.calls)), of: (name) => opened(() => linesIn(join(request.calls, name))) };
+  const recordings = {
+    texts: new Map(linesIn(request.calls)),
+    of: (name) => opened(() => linesIn(join(request.calls, name))),
+  };
   startWatchdog();
   install();
   Error.stackTraceLimit = 0; // Stacks are not compared, and take long to collect.
@@ -27,7 +32,9 @@ async function main() {
     const answer = (fields) => writeSync(answers, `${JSON.stringify({ id: job.id, ...fields })}\n`);
     answer({ started: true });
     limitEachCall(Boolean(job.hasHung));
-    const failed = (error) => ({ missing: `The versions could not be compared (${String(error).slice(0, 160)}), so it takes a person.` });
+    const failed = (error) => ({
+      missing: `The versions could not be compared (${String(error).slice(0, 160)}), so it takes a person.`,
+    });
     answer(await new Comparison(request, job, recordings).verdict().catch(failed));
     forgetCompiled();
   }

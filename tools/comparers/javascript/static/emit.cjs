@@ -7,8 +7,16 @@ const path = require("path");
 
 const request = JSON.parse(fs.readFileSync(process.argv[2], "utf8"));
 const SHAPE_THE_OUTPUT = [
-  "experimentalDecorators", "emitDecoratorMetadata", "useDefineForClassFields", "verbatimModuleSyntax",
-  "preserveValueImports", "importsNotUsedAsValues", "jsx", "jsxFactory", "jsxFragmentFactory", "jsxImportSource",
+  "experimentalDecorators",
+  "emitDecoratorMetadata",
+  "useDefineForClassFields",
+  "verbatimModuleSyntax",
+  "preserveValueImports",
+  "importsNotUsedAsValues",
+  "jsx",
+  "jsxFactory",
+  "jsxFragmentFactory",
+  "jsxImportSource",
 ];
 
 function nearestSettings(file) {
@@ -21,7 +29,10 @@ function nearestSettings(file) {
 function withLibrary(ts, settings, files) {
   const host = { ...ts.sys, readDirectory: () => [], onUnRecoverableConfigFileDiagnostic() {} };
   const own = (settings && ts.getParsedCommandLineOfConfigFile(settings, {}, host).options) || {};
-  const options = { useDefineForClassFields: own.target >= ts.ScriptTarget.ES2022, target: ts.ScriptTarget.ES2022 || ts.ScriptTarget.ESNext };
+  const options = {
+    useDefineForClassFields: own.target >= ts.ScriptTarget.ES2022,
+    target: ts.ScriptTarget.ES2022 || ts.ScriptTarget.ESNext,
+  };
   for (const name of SHAPE_THE_OUTPUT) if (own[name] !== undefined) options[name] = own[name];
   if (!options.jsx || options.jsx === ts.JsxEmit.Preserve) options.jsx = ts.JsxEmit.ReactJSX || ts.JsxEmit.React;
   for (const file of files) {
@@ -35,12 +46,20 @@ function withLibrary(ts, settings, files) {
 
 // From version 7 on, TypeScript is a program and no library.
 function withProgram(program, settings, files) {
-  const tsc = (...words) => spawnSync(process.execPath, [program, ...words], { encoding: "utf8", maxBuffer: 2 ** 28 }).stdout;
+  const tsc = (...words) =>
+    spawnSync(process.execPath, [program, ...words], { encoding: "utf8", maxBuffer: 2 ** 28 }).stdout;
   const own = (settings && JSON.parse(tsc("--showConfig", "-p", settings)).compilerOptions) || {};
   const options = { useDefineForClassFields: !/^es(\d|201\d|202[01])$/i.test(own.target || "") };
   for (const name of SHAPE_THE_OUTPUT) if (own[name] !== undefined) options[name] = own[name];
   if (!options.jsx || options.jsx === "preserve") options.jsx = "react-jsx";
-  Object.assign(options, { target: "es2022", module: "preserve", noCheck: true, noResolve: true, isolatedModules: true, types: [] });
+  Object.assign(options, {
+    target: "es2022",
+    module: "preserve",
+    noCheck: true,
+    noResolve: true,
+    isolatedModules: true,
+    types: [],
+  });
   const folder = fs.mkdtempSync(path.join(request.scratch, "tsc-"));
   const names = files.map((file, index) => `${index}-${plainName(file)}`);
   files.forEach((file, index) => fs.writeFileSync(path.join(folder, names[index]), file.code));
@@ -48,7 +67,8 @@ function withProgram(program, settings, files) {
   const complaints = tsc("-p", folder, "--pretty", "false");
   files.forEach((file, index) => {
     const emitted = path.join(folder, names[index].replace(/\.tsx?$/, ".js"));
-    if (fs.existsSync(emitted) && !new RegExp(`\\b${names[index]}\\(`).test(complaints)) fs.renameSync(emitted, file.target);
+    if (fs.existsSync(emitted) && !new RegExp(`\\b${names[index]}\\(`).test(complaints))
+      fs.renameSync(emitted, file.target);
   });
   fs.rmSync(folder, { recursive: true });
 }

@@ -31,7 +31,9 @@ function readable(Weak, Strong) {
       weakContents.set(weak, strong);
       for (const name of ["get", "has", "set", "add", "delete"].filter((each) => each in strong)) {
         const method = (...args) => (weak.constructor.prototype[name].apply(weak, args), strong[name](...args));
-        Object.defineProperty(weak, name, { value: (...args) => ((result) => (result === strong ? weak : result))(method(...args)) });
+        Object.defineProperty(weak, name, {
+          value: (...args) => ((result) => (result === strong ? weak : result))(method(...args)),
+        });
       }
       return weak;
     },
@@ -87,7 +89,15 @@ class Loader {
       const native = Module.createRequire(filename);
       const require = Object.assign((specifier) => this.import(file, specifier, imports[specifier], native), native);
       this.modules.set(file, module);
-      const given = [module.exports, require, module, filename, path.dirname(filename), links(module, require), this.probeFor(file)];
+      const given = [
+        module.exports,
+        require,
+        module,
+        filename,
+        path.dirname(filename),
+        links(module, require),
+        this.probeFor(file),
+      ];
       compile(code, filename).apply(module.exports, given);
     }
     return this.modules.get(file).exports;
@@ -96,7 +106,8 @@ class Loader {
   import(from, specifier, file, native) {
     const isOwn = this.edited.has(file) || file in this.request.modules;
     const exported = isOwn ? this.load(file) : opened(() => native(specifier));
-    if (!this.edited.has(from) || this.edited.has(file) || ONLY_COMPUTE.test(specifier) || specifier.endsWith(".json")) return exported;
+    if (!this.edited.has(from) || this.edited.has(file) || ONLY_COMPUTE.test(specifier) || specifier.endsWith(".json"))
+      return exported;
     if (isOwn) this.neighbours.add(file);
     return logged(exported, path.basename(specifier).replace(/^node:|\.\w+$/g, ""));
   }
@@ -105,7 +116,8 @@ class Loader {
 /** What `modules.py` turns `import` and `export` into. */
 function links(module, require) {
   const imported = Object.create(null);
-  const define = (holder, name, get) => Object.defineProperty(holder, name, { get, enumerable: true, configurable: true });
+  const define = (holder, name, get) =>
+    Object.defineProperty(holder, name, { get, enumerable: true, configurable: true });
   const link = (holder) => (specifier, names) => {
     const other = require(specifier);
     const isNamespace = () => other && (other.__esModule || other[Symbol.toStringTag] === "Module");
@@ -114,7 +126,11 @@ function links(module, require) {
     }
   };
   return {
-    meta: { url: String(pathToFileURL(module.filename)), filename: module.filename, dirname: path.dirname(module.filename) },
+    meta: {
+      url: String(pathToFileURL(module.filename)),
+      filename: module.filename,
+      dirname: path.dirname(module.filename),
+    },
     open: () => (Object.defineProperty(module.exports, "__esModule", { value: true }), imported),
     give: (name, get) => define(module.exports, name, get),
     take: link(imported),

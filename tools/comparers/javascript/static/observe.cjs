@@ -24,9 +24,15 @@ async function outcomeOf(action) {
   if (kind === "[object Promise]") {
     Object.assign(outcome, { verb: "a promise that stays pending: ", value: undefined });
     const fulfil = (result) => Object.assign(outcome, { verb: "a promise of ", value: result });
-    value.then(fulfil, fail("a promise that rejects with ")).then(() => (outcome.waited = world.now, busy && world.events.push("settles")));
+    value
+      .then(fulfil, fail("a promise that rejects with "))
+      .then(() => ((outcome.waited = world.now), busy && world.events.push("settles")));
   } else if (/Generator|Iterator/.test(kind)) {
-    Object.assign(outcome, { verb: `${/Async/.test(kind) ? "an async" : "an"} iterator that ends with `, value: undefined, yielded: [] });
+    Object.assign(outcome, {
+      verb: `${/Async/.test(kind) ? "an async" : "an"} iterator that ends with `,
+      value: undefined,
+      yielded: [],
+    });
     drain(value, outcome, /Async/.test(kind)).catch(fail("an iterator that throws "));
   }
   await settle(guard);
@@ -52,18 +58,28 @@ function written(outcome, view, path) {
 /** The call as a function, with the values that it gets. */
 function prepared(version, builder, file, input) {
   const entry = version.entry(file, input.key);
-  if (!entry || (entry.kind !== "field" && typeof entry.function !== "function")) throw new Error(`${input.key} cannot be reached`);
+  if (!entry || (entry.kind !== "field" && typeof entry.function !== "function"))
+    throw new Error(`${input.key} cannot be reached`);
   let self = input.self === undefined ? entry.owner : builder.build(input.self, "this");
   const args = input.args.map((each, index) => builder.build(each, `arguments[${index}]`));
   if (entry.kind === "field") {
     // The function belongs to the instance that made it, so the recorded state moves into a new instance.
     const state = input.self === undefined ? [] : Object.entries(self);
     self = guard(() => new entry.owner.constructor());
-    Object.assign(self, Object.fromEntries(state.filter(([key, value]) => typeof value !== "function" || typeof self[key] !== "function")));
+    Object.assign(
+      self,
+      Object.fromEntries(
+        state.filter(([key, value]) => typeof value !== "function" || typeof self[key] !== "function"),
+      ),
+    );
     return { self, args, call: () => self[entry.name](...args) };
   }
   const constructs = input.made || entry.kind === "new";
-  return { self, args, call: () => (constructs ? Reflect.construct(entry.function, args) : Reflect.apply(entry.function, self, args)) };
+  return {
+    self,
+    args,
+    call: () => (constructs ? Reflect.construct(entry.function, args) : Reflect.apply(entry.function, self, args)),
+  };
 }
 
 class Observation {
@@ -95,7 +111,8 @@ async function observe(version, texts, file, input) {
     if (version.isStale) guard(() => version.load());
     begin();
     Object.assign(version, { hits: new Set(), trace: "", rounds: 0 });
-    for (const earlier of input.after || []) await outcomeOf(prepared(version, new Builder(version, texts), file, earlier).call);
+    for (const earlier of input.after || [])
+      await outcomeOf(prepared(version, new Builder(version, texts), file, earlier).call);
     await watch(seen, version, new Builder(version, texts), file, input);
     watchState(seen, version);
   } catch (error) {
@@ -123,15 +140,26 @@ async function watch(seen, version, builder, file, input) {
     const told = events.some((each) => !/^(returns|settles|yields)$/.test(each));
     seen.facts.set(`${when}it does`, told ? events.join("; ") : "");
     seen.doubts.set(`${when}it does`, world.notes.splice(0).join("; "));
-    seen.doubts.set(`${when}in detail,`, [...view.details, ...(last.waited ? [`it takes ${last.waited} ms`] : [])].join("; "));
+    seen.doubts.set(
+      `${when}in detail,`,
+      [...view.details, ...(last.waited ? [`it takes ${last.waited} ms`] : [])].join("; "),
+    );
     if (view.isCut) world.trouble = "gives too large a value";
     return view;
   };
   outcomes.push(await outcomeOf(call));
   const first = outcomes[0];
-  if (first.failed && first.value instanceof RangeError && /call stack|Invalid (string|array) length/.test(first.value.message)) world.trouble = "does not end";
+  if (
+    first.failed &&
+    first.value instanceof RangeError &&
+    /call stack|Invalid (string|array) length/.test(first.value.message)
+  )
+    world.trouble = "does not end";
   seen.isOutsideDomain = Boolean(first.failed) && isWrongType(first.value);
-  const closures = [...look("").functions, ...builder.handed.map((each, index) => [`function ${index + 1} that it hands out`, each])];
+  const closures = [
+    ...look("").functions,
+    ...builder.handed.map((each, index) => [`function ${index + 1} that it hands out`, each]),
+  ];
   if (world.trouble) return;
   const known = closures.length ? new Set(version.knownValues()) : null;
   for (const [path, closure] of closures.filter(([, each]) => !known.has(each)).slice(0, MOST_CLOSURES)) {
@@ -151,7 +179,8 @@ async function callClosure(seen, path, closure, holder, builder, later, origins)
     const outcome = await outcomeOf(() => Reflect.apply(closure, self, args));
     const view = new View(origins);
     // Nothing says that these arguments were meant for this function.
-    const text = outcome.failed && isWrongType(outcome.value) ? "throws TypeError" : `${written(outcome, view, "its result")}`;
+    const text =
+      outcome.failed && isWrongType(outcome.value) ? "throws TypeError" : `${written(outcome, view, "its result")}`;
     const after = args.map((each, index) => view.show(each, `later[${index}]`)).join(", ");
     const done = world.events.splice(0).filter((each) => each !== "returns" && each !== "yields");
     const whole = [text, ...(after === shown ? [] : [`leaves ${after}`]), ...done].join("; ");
@@ -166,7 +195,8 @@ function watchState(seen, version) {
   for (const [name, text] of version.state()) {
     if (version.loaded.get(name) === text) continue;
     version.isStale = true;
-    if (version.job.sharedNames.has(name)) seen.doubts.set(`\`${name.split("\0")[1]}\` in ${name.split("\0")[0]} is then`, text);
+    if (version.job.sharedNames.has(name))
+      seen.doubts.set(`\`${name.split("\0")[1]}\` in ${name.split("\0")[0]} is then`, text);
     else unshared.push(text);
   }
   seen.doubts.set("the module's other variables are then", unshared.sort().join(", "));
@@ -179,11 +209,13 @@ let globals;
 function leftovers() {
   const names = Object.keys(globalThis);
   globals = globals || new Set(names);
-  const left = names.filter((name) => !globals.has(name)).map((name) => {
-    const text = `${name} = ${brief(globalThis[name])}`;
-    delete globalThis[name];
-    return text;
-  });
+  const left = names
+    .filter((name) => !globals.has(name))
+    .map((name) => {
+      const text = `${name} = ${brief(globalThis[name])}`;
+      delete globalThis[name];
+      return text;
+    });
   if (process.exitCode) left.push(`exitCode = ${process.exitCode}`);
   process.exitCode = 0;
   return left.join(", ");
@@ -214,10 +246,23 @@ function asCall(version, texts, input) {
   const shown = (node, path) => view.show(builder.build(node, path), path);
   const [, prefix = "", name] = /^(get |set |new )?(?:module\.exports\.|exports\.)?(.*)$/.exec(input.key);
   const method = name.split(".").pop().replace("__private_", "#");
-  const callee = input.self === undefined ? name.replace("__default", "default") : `(${shown(input.self, "this")}).${method}`;
+  const callee =
+    input.self === undefined ? name.replace("__default", "default") : `(${shown(input.self, "this")}).${method}`;
   const args = input.args.map((each, index) => shown(each, `arguments[${index}]`)).join(", ");
-  const call = prefix === "get " ? callee : prefix === "set " ? `${callee} = ${args}` : `${input.made || prefix ? "new " : ""}${callee}(${args})`;
-  return [...(input.after || []).map((each) => asCall(version, texts, each)), call].join("; ");
+  const call =
+    prefix === "get "
+      ? callee
+      : prefix === "set "
+        ? `${callee} = ${args}`
+        : `${input.made || prefix ? "new " : ""}${callee}(${args})`;
+  builder.byId = new Map();
+  const later = input.later
+    ? `, then what it made with (${input.later.args.map((each, index) => shown(each, `later[${index}]`)).join(", ")})`
+    : "";
+  return [
+    ...(input.after || []).map((each) => asCall(version, texts, { ...each, later: undefined })),
+    call + later,
+  ].join("; ");
 }
 
 module.exports = { observe, observeLoading, asCall };

@@ -2,7 +2,8 @@
 "use strict";
 const { createHash } = require("crypto");
 
-const PIECE = /\(\?<[^=!][^>]*>|\(\?(?:<?[=!]|[a-z-]*:)|\\[pPu]\{[^}]*\}|\\k<[^>]*>|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\c[a-zA-Z]|\\\d+|\\[^]|\[(?:\\[^]|[^\]\\])*\]|\{\d+(?:,\d*)?\}\??|[*+?]\??|[^]/g;
+const PIECE =
+  /\(\?<[^=!][^>]*>|\(\?(?:<?[=!]|[a-z-]*:)|\\[pPu]\{[^}]*\}|\\k<[^>]*>|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\c[a-zA-Z]|\\\d+|\\[^]|\[(?:\\[^]|[^\]\\])*\]|\{\d+(?:,\d*)?\}\??|[*+?]\??|[^]/g;
 const QUANTIFIER = /^(?:([*+?])|\{(\d+)(,?)(\d*)\})(\??)$/;
 const STRUCTURE = /^(?:[()|^$]|\(\?.*|\\[bB]|\\[1-9]\d*|\\k<.*)$/;
 const SHORTHANDS = { "*": [0, Infinity], "+": [1, Infinity], "?": [0, 1] };
@@ -23,7 +24,8 @@ function meaningOf(piece, flags) {
   if (/[uv]/.test(flags) && /\\[pPu]|[^\0-\x7f]/.test(piece)) return piece;
   const key = `${flags}/${piece}`;
   if (!meanings.has(key)) {
-    everyUnit = everyUnit || `${Array.from({ length: 65536 }, (_, unit) => String.fromCharCode(unit)).join("")}\u{1f600}`;
+    everyUnit =
+      everyUnit || `${Array.from({ length: 65536 }, (_, unit) => String.fromCharCode(unit)).join("")}\u{1f600}`;
     const others = everyUnit.replace(new RegExp(piece, `${flags.replace(/[gyd]/g, "")}g`), "");
     meanings.set(key, createHash("sha256").update(others, "utf16le").digest("hex"));
   }
@@ -32,7 +34,15 @@ function meaningOf(piece, flags) {
 
 function meaning({ source, flags }) {
   try {
-    return `${flags}/${flags.includes("v") ? source : source.match(PIECE).map((piece) => meaningOf(piece, flags)).filter(Boolean).join(" ")}`;
+    return `${flags}/${
+      flags.includes("v")
+        ? source
+        : source
+            .match(PIECE)
+            .map((piece) => meaningOf(piece, flags))
+            .filter(Boolean)
+            .join(" ")
+    }`;
   } catch (error) {
     return `${flags}/${source}`;
   }

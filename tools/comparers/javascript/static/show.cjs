@@ -16,7 +16,11 @@ const WRONG_TYPE = new RegExp(
 );
 
 function isWrongType(error) {
-  return types.isNativeError(error) && error.name === "TypeError" && (WRONG_TYPE.test(error.message) || error.code === "ERR_INVALID_ARG_TYPE");
+  return (
+    types.isNativeError(error) &&
+    error.name === "TypeError" &&
+    (WRONG_TYPE.test(error.message) || error.code === "ERR_INVALID_ARG_TYPE")
+  );
 }
 
 class View {
@@ -39,7 +43,7 @@ class View {
     if (labels.has(value)) return labels.get(value);
     if (value === globalThis) return "globalThis";
     if (this.seen.has(value)) return `<${this.seen.get(value)}>`;
-    if (++this.nodes > MOST_NODES || path.length > 600) return (this.isCut = true), "...";
+    if (++this.nodes > MOST_NODES || path.length > 600) return ((this.isCut = true), "...");
     this.seen.set(value, path);
     const origin = this.origins.get(value);
     if (Object.isFrozen(value) && !types.isTypedArray(value)) this.details.push(`${path} is frozen`);
@@ -47,7 +51,8 @@ class View {
   }
 
   object(value, path) {
-    const list = (values, step) => Array.from(values, (each, index) => this.show(each, `${path}${step}[${index}]`)).join(", ");
+    const list = (values, step) =>
+      Array.from(values, (each, index) => this.show(each, `${path}${step}[${index}]`)).join(", ");
     if (typeof value === "function") return this.function(value, path);
     if (Array.isArray(value)) return this.array(value, path);
     const prototype = Object.getPrototypeOf(value);
@@ -57,7 +62,8 @@ class View {
     if (types.isBoxedPrimitive(value)) return `Object(${this.show(value.valueOf(), path)})`;
     if (types.isTypedArray(value)) return `${name} [${value.join(", ")}]`;
     if (types.isAnyArrayBuffer(value)) return `${name} [${new Uint8Array(value).join(", ")}]`;
-    if (value instanceof URL || value instanceof URLSearchParams) return `new ${name}(${JSON.stringify(String(value))})`;
+    if (value instanceof URL || value instanceof URLSearchParams)
+      return `new ${name}(${JSON.stringify(String(value))})`;
     if (weakContents.has(value)) return `${name} [${list(weakContents.get(value), "")}]`;
     const isError = value instanceof Error;
     const keys = Reflect.ownKeys(value).filter((key) => !isError || (key !== "stack" && key !== "message"));
@@ -88,8 +94,11 @@ class View {
   array(value, path) {
     const keys = Reflect.ownKeys(value).filter((key) => key !== "length");
     const isIndex = (key) => typeof key === "string" && /^\d+$/.test(key);
-    if (value.length > 5000 && keys.length < value.length) return `Array(${value.length}) ${this.props(value, keys, path)}`;
-    const items = Array.from(value.keys(), (index) => (index in value ? this.show(value[index], `${path}[${index}]`) : "<empty>"));
+    if (value.length > 5000 && keys.length < value.length)
+      return `Array(${value.length}) ${this.props(value, keys, path)}`;
+    const items = Array.from(value.keys(), (index) =>
+      index in value ? this.show(value[index], `${path}[${index}]`) : "<empty>",
+    );
     const others = keys.length && !isIndex(keys[keys.length - 1]) ? keys.filter((key) => !isIndex(key)) : [];
     return `[${items.join(", ")}]${others.length ? ` ${this.props(value, others, path)}` : ""}`;
   }
@@ -97,7 +106,8 @@ class View {
   props(value, keys, path) {
     const parts = keys.map((key) => {
       const { value: held, get, set, enumerable } = Object.getOwnPropertyDescriptor(value, key);
-      const name = typeof key === "string" && !/^[\w$]+$/.test(key) ? JSON.stringify(key) : String(key).replace("__private_", "#");
+      const name =
+        typeof key === "string" && !/^[\w$]+$/.test(key) ? JSON.stringify(key) : String(key).replace("__private_", "#");
       return `${enumerable ? name : `[${name}]`}: ${get || set ? this.accessor(value, get, `${path}.${name}`) : this.show(held, `${path}.${name}`)}`;
     });
     return parts.length ? `{ ${parts.join(", ")} }` : "{}";

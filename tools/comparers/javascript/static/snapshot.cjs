@@ -15,12 +15,14 @@ class Snapshot {
   }
 
   take(value) {
-    if (++this.nodes > MOST_NODES || (typeof value === "string" && value.length > LONGEST_TEXT)) throw new RangeError("too large");
+    if (++this.nodes > MOST_NODES || (typeof value === "string" && value.length > LONGEST_TEXT))
+      throw new RangeError("too large");
     if (value === null || typeof value === "string" || typeof value === "boolean") return value;
     if (typeof value === "number") return Number.isFinite(value) ? value : { is: "number", text: String(value) };
     if (value === undefined) return { is: "undefined" };
     if (typeof value === "bigint") return { is: "bigint", text: String(value) };
-    if (typeof value === "symbol") return { is: "symbol", text: value.description, shared: Symbol.keyFor(value) !== undefined };
+    if (typeof value === "symbol")
+      return { is: "symbol", text: value.description, shared: Symbol.keyFor(value) !== undefined };
     if (this.ids.has(value)) return { is: "same", id: this.ids.get(value) };
     const id = this.ids.size;
     this.ids.set(value, id);
@@ -39,7 +41,8 @@ class Snapshot {
     if (types.isRegExp(value)) return { is: "regexp", text: value.source, flags: value.flags };
     if (types.isPromise(value)) return { is: "promise" };
     // What it holds cannot be read without using it up.
-    if (types.isGeneratorObject(value) || types.isMapIterator(value) || types.isSetIterator(value)) return { is: "iterator", items: [1, 2] };
+    if (types.isGeneratorObject(value) || types.isMapIterator(value) || types.isSetIterator(value))
+      return { is: "iterator", items: [1, 2] };
     if (types.isBoxedPrimitive(value)) return { is: "boxed", value: this.take(value.valueOf()) };
     const prototype = Object.getPrototypeOf(value);
     const name = className(prototype);
@@ -59,15 +62,22 @@ class Snapshot {
   function(value) {
     const mocked = value._isMockFunction && value.getMockImplementation();
     const source = value._isMockFunction ? sourceOf(mocked || (() => {})) : sourceOf(value);
-    return { is: "function", name: typeof value.name === "string" ? value.name : "", length: value.length, source: this.intern(source) };
+    return {
+      is: "function",
+      name: typeof value.name === "string" ? value.name : "",
+      length: value.length,
+      source: this.intern(source),
+    };
   }
 
   props(value, wanted) {
-    return Reflect.ownKeys(value).filter(wanted).map((key) => {
-      const { value: held, get, enumerable } = Object.getOwnPropertyDescriptor(value, key);
-      const taken = get ? { is: "getter", get: this.function(get) } : this.take(held);
-      return enumerable ? [this.take(key), taken] : [this.take(key), taken, "hidden"];
-    });
+    return Reflect.ownKeys(value)
+      .filter(wanted)
+      .map((key) => {
+        const { value: held, get, enumerable } = Object.getOwnPropertyDescriptor(value, key);
+        const taken = get ? { is: "getter", get: this.function(get) } : this.take(held);
+        return enumerable ? [this.take(key), taken] : [this.take(key), taken, "hidden"];
+      });
   }
 
   /** For a class that only a test defines. */

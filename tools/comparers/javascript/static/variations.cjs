@@ -21,9 +21,22 @@ function placesIn(input) {
   const swapped = (list, index, value) => Object.assign([...list], { [index]: value });
   const addCall = (call, put, label) => {
     call.args.forEach((node, index) => {
-      places.push({ node, label: `${label}${index}`, parameter: label ? -1 : index, depth: 0, put: (value) => put({ ...call, args: swapped(call.args, index, value) }) });
+      places.push({
+        node,
+        label: `${label}${index}`,
+        parameter: label ? -1 : index,
+        depth: 0,
+        put: (value) => put({ ...call, args: swapped(call.args, index, value) }),
+      });
     });
-    if (call.self !== undefined) places.push({ node: call.self, label: `${label}this`, isState: true, depth: 0, put: (self) => put({ ...call, self }) });
+    if (call.self !== undefined)
+      places.push({
+        node: call.self,
+        label: `${label}this`,
+        isState: true,
+        depth: 0,
+        put: (self) => put({ ...call, self }),
+      });
   };
   addCall(input, (call) => call, "");
   if (input.later) addCall(input.later, (later) => ({ ...input, later }), "later ");
@@ -31,11 +44,21 @@ function placesIn(input) {
     const { node } = place;
     if (places.length > MOST_PLACES || node === null || typeof node !== "object") continue;
     const add = (child, step, rebuilt) => {
-      places.push({ ...place, node: child, label: `${place.label}.${step}`, depth: place.depth + 1, put: (value) => place.put({ ...node, ...rebuilt(value) }) });
+      places.push({
+        ...place,
+        node: child,
+        label: `${place.label}.${step}`,
+        depth: place.depth + 1,
+        put: (value) => place.put({ ...node, ...rebuilt(value) }),
+      });
     };
-    (node.is === "bytes" ? [] : node.items || []).slice(0, 4).forEach((item, index) => add(item, "*", (value) => ({ items: swapped(node.items, index, value) })));
+    (node.is === "bytes" ? [] : node.items || [])
+      .slice(0, 4)
+      .forEach((item, index) => add(item, "*", (value) => ({ items: swapped(node.items, index, value) })));
     for (const list of ["props", "pairs"]) {
-      (node[list] || []).forEach((pair, index) => add(pair[1], pair[0], (value) => ({ [list]: swapped(node[list], index, swapped(pair, 1, value)) })));
+      (node[list] || []).forEach((pair, index) =>
+        add(pair[1], pair[0], (value) => ({ [list]: swapped(node[list], index, swapped(pair, 1, value)) })),
+      );
     }
   }
   return places;
@@ -47,7 +70,12 @@ class Variations {
     this.target = target;
     this.keys = keys;
     this.numbers = numbers.slice(0, 12);
-    this.strings = [...new Set([...strings.slice(0, 16), ...patterns.slice(0, 5).flatMap((each) => [0, 1, 2].map((turn) => example(each, turn)))])];
+    this.strings = [
+      ...new Set([
+        ...strings.slice(0, 16),
+        ...patterns.slice(0, 5).flatMap((each) => [0, 1, 2].map((turn) => example(each, turn))),
+      ]),
+    ];
     /** Some values of each kind that the checks gave, by their place. */
     this.seen = new Map();
     for (const { label, node } of recorded.flatMap(placesIn)) {
@@ -66,7 +94,8 @@ class Variations {
   /** A list of changes for each value in the call. */
   byPlace(input) {
     const lists = [];
-    const offer = (make, isOdd) => lists[lists.length - 1].push(() => ({ ...make(), isOdd: Boolean(input.isOdd || isOdd), isChanged: true }));
+    const offer = (make, isOdd) =>
+      lists[lists.length - 1].push(() => ({ ...make(), isOdd: Boolean(input.isOdd || isOdd), isChanged: true }));
     const places = placesIn(input);
     for (const place of places) {
       lists.push([]);
@@ -86,45 +115,100 @@ class Variations {
   alike(place, places, put) {
     const { node } = place;
     const kind = kindOf(node);
-    const others = places.filter((each) => each !== place && kindOf(each.node) === kind).slice(0, 4).map((each) => each.node);
+    const others = places
+      .filter((each) => each !== place && kindOf(each.node) === kind)
+      .slice(0, 4)
+      .map((each) => each.node);
     if (kind === "boolean") put(!node);
     else if (typeof node === "number") this.number(node, others, places, put);
     else if (kind === "string") this.string(node, others, places, put);
     else if (kind === "array" || kind === "set") this.list(node, this.allows(place, "undefined", true), put);
     else if (kind === "object") this.object(node, place, put);
-    else if (kind === "map") [[], node.pairs.slice(1), [...node.pairs].reverse()].forEach((pairs) => put({ ...node, pairs }));
-    else if (kind === "bytes") [[], node.items.slice(1), [...node.items, ...node.items]].forEach((items) => put({ ...node, items }));
+    else if (kind === "map")
+      [[], node.pairs.slice(1), [...node.pairs].reverse()].forEach((pairs) => put({ ...node, pairs }));
+    else if (kind === "bytes")
+      [[], node.items.slice(1), [...node.items, ...node.items]].forEach((items) => put({ ...node, items }));
     else if (kind === "iterator") [[], [0], ["a", "b", "a"]].forEach((items) => put({ ...node, items }, true));
-    else if (kind === "promise") [{ value: 1 }, { value: "a" }, { rejects: true }].forEach((how) => put({ ...node, ...how }, !how.rejects));
+    else if (kind === "promise")
+      [{ value: 1 }, { value: "a" }, { rejects: true }].forEach((how) => put({ ...node, ...how }, !how.rejects));
     else if (kind === "date" && typeof node.time === "number") {
-      [0, ...others.map((each) => each.time), ...[1, -1, 864e5, 40 * 864e5, -400 * 864e5].map((step) => node.time + step)].forEach((time) => put({ ...node, time }));
+      [
+        0,
+        ...others.map((each) => each.time),
+        ...[1, -1, 864e5, 40 * 864e5, -400 * 864e5].map((step) => node.time + step),
+      ].forEach((time) => put({ ...node, time }));
     } else if (kind === "function") {
-      for (const does of ["throws", ...(this.target.awaits ? ["waits", "rejects"] : [])]) [undefined, 2].forEach((at) => put({ ...node, does, at }, place.depth > 1));
-      for (const value of place.depth ? [UNDEFINED, false, true] : [UNDEFINED, null, false, true, 0, 1, ""]) put({ ...node, does: "returns", value }, true);
+      for (const does of ["throws", ...(this.target.awaits ? ["waits", "rejects"] : [])])
+        [undefined, 2].forEach((at) => put({ ...node, does, at }, place.depth > 1));
+      for (const value of place.depth ? [UNDEFINED, false, true] : [UNDEFINED, null, false, true, 0, 1, ""])
+        put({ ...node, does: "returns", value }, true);
     }
-    if (kind === "object" || kind === "array") others.filter((each) => each.id < node.id && !place.isState).forEach(({ id }) => put({ is: "same", id }, true));
+    if (kind === "object" || kind === "array")
+      others.filter((each) => each.id < node.id && !place.isState).forEach(({ id }) => put({ is: "same", id }, true));
   }
 
   number(value, others, places, put) {
-    const lengths = places.map(({ node }) => (typeof node === "string" ? node : node && node.items)).filter(Boolean).slice(0, 2).map((each) => each.length);
-    const near = [...this.numbers, ...others.filter((each) => typeof each === "number"), ...lengths].flatMap((each) => [each, each - 1, each + 1]);
-    for (const each of new Set([0, 1, 2, 10, value + 1, value - 1, value * 2, value * 10, 100, 1000, ...near])) put(each, each < 0 && value >= 0 && !this.numbers.length);
+    const lengths = places
+      .map(({ node }) => (typeof node === "string" ? node : node && node.items))
+      .filter(Boolean)
+      .slice(0, 2)
+      .map((each) => each.length);
+    const near = [...this.numbers, ...others.filter((each) => typeof each === "number"), ...lengths].flatMap((each) => [
+      each,
+      each - 1,
+      each + 1,
+    ]);
+    for (const each of new Set([0, 1, 2, 10, value + 1, value - 1, value * 2, value * 10, 100, 1000, ...near]))
+      put(each, each < 0 && value >= 0 && !this.numbers.length);
     for (const each of [-1, -value, -2.5]) put(each, false);
-    for (const each of [value + 0.5, 0.1, 1.005, ...this.numbers.slice(0, 4).map((constant) => constant + 0.5)]) put(each, Number.isInteger(value));
+    for (const each of [value + 0.5, 0.1, 1.005, ...this.numbers.slice(0, 4).map((constant) => constant + 0.5)])
+      put(each, Number.isInteger(value));
     for (const each of [NAN, 2 ** 31, 2 ** 32 + 1]) put(each, true);
   }
 
   string(value, others, places, put) {
     const middle = value.length >> 1;
-    const keys = places.flatMap(({ node }) => (node && (node.props || node.pairs)) || []).map(([key]) => key).filter((key) => typeof key === "string");
-    const plain = ["", " ", "a", "0", "10", "-1.5", "08", "12px", ` ${value} `, value.toUpperCase(), value.toLowerCase(), value + value, `${value} ${value}`];
-    plain.push(value.slice(1), value.slice(0, -1), value.slice(0, 1), [...value].reverse().join(""), `${value}\n${value}`, `${value}\u00e9`, `x${value}`, `${value}x`);
+    const keys = places
+      .flatMap(({ node }) => (node && (node.props || node.pairs)) || [])
+      .map(([key]) => key)
+      .filter((key) => typeof key === "string");
+    const plain = [
+      "",
+      " ",
+      "a",
+      "0",
+      "10",
+      "-1.5",
+      "08",
+      "12px",
+      ` ${value} `,
+      value.toUpperCase(),
+      value.toLowerCase(),
+      value + value,
+      `${value} ${value}`,
+    ];
+    plain.push(
+      value.slice(1),
+      value.slice(0, -1),
+      value.slice(0, 1),
+      [...value].reverse().join(""),
+      `${value}\n${value}`,
+      `${value}\u00e9`,
+      `x${value}`,
+      `${value}x`,
+    );
     plain.push(...others, ...keys.slice(0, 4), ...this.keys.slice(0, 6));
     for (const length of this.numbers.filter((each) => Number.isInteger(each) && each > 1 && each < 300).slice(0, 3)) {
       plain.push(...[-1, 0, 1].map((step) => value.padEnd(length + step, "abcdefghij").slice(0, length + step)));
     }
     for (const each of this.strings) {
-      plain.push(each, each + value, value + each, value.slice(0, middle) + each + value.slice(middle), `${each}${value}${each}${each}a`);
+      plain.push(
+        each,
+        each + value,
+        value + each,
+        value.slice(0, middle) + each + value.slice(middle),
+        `${each}${value}${each}${each}a`,
+      );
       if (each && value.includes(each)) plain.push(value.split(each).join(""));
     }
     for (const each of new Set(plain)) if (each.length < 2000) put(each);
@@ -135,11 +219,24 @@ class Variations {
     const { items } = node;
     const [first] = items;
     const copy = (item) => (item && typeof item === "object" ? { ...item, id: undefined } : item);
-    const lists = [[], items.slice(0, 1), items.slice(1), items.slice(0, -1), [...items].reverse(), [...items.slice(1), ...items.slice(0, 1)]];
+    const lists = [
+      [],
+      items.slice(0, 1),
+      items.slice(1),
+      items.slice(0, -1),
+      [...items].reverse(),
+      [...items.slice(1), ...items.slice(0, 1)],
+    ];
     if (items.length && items.length < 40) {
       lists.push([...items, copy(first)], [copy(first), ...items], [...items, ...items.map(copy)]);
-      for (const length of this.numbers.filter((each) => Number.isInteger(each) && each > 1 && each < 130).slice(0, 3)) {
-        lists.push(...[0, 1].map((step) => Array.from({ length: length + step }, (_, index) => copy(items[index % items.length]))));
+      for (const length of this.numbers
+        .filter((each) => Number.isInteger(each) && each > 1 && each < 130)
+        .slice(0, 3)) {
+        lists.push(
+          ...[0, 1].map((step) =>
+            Array.from({ length: length + step }, (_, index) => copy(items[index % items.length])),
+          ),
+        );
       }
     }
     if (typeof first === "number") lists.push([10, 9, 100, 1], [0, ...items], [-3, -1, -2], [...items, 0]);
@@ -154,10 +251,18 @@ class Variations {
     const held = new Set(props.map(([key]) => key));
     if (place.isState && place.depth === 0) return;
     const mayLack = this.allows(place, "undefined", true);
-    if (mayLack) props.slice(0, 12).forEach((_, index) => put({ ...node, props: props.filter((each, other) => other !== index) }, Boolean(node.name)));
+    if (mayLack)
+      props
+        .slice(0, 12)
+        .forEach((_, index) =>
+          put({ ...node, props: props.filter((each, other) => other !== index) }, Boolean(node.name)),
+        );
     if (node.name) return;
     if (mayLack) put({ ...node, props: [] });
-    if (mayLack && props.length > 5) [props.slice(0, props.length >> 1), props.slice(props.length >> 1)].forEach((half) => put({ ...node, props: half }));
+    if (mayLack && props.length > 5)
+      [props.slice(0, props.length >> 1), props.slice(props.length >> 1)].forEach((half) =>
+        put({ ...node, props: half }),
+      );
     put({ ...node, props: [...props].reverse() });
     const sample = props.length ? props[0][1] : 1;
     const last = props.length && typeof props[props.length - 1][0] === "string" ? props[props.length - 1][0] : "a";
@@ -166,7 +271,8 @@ class Variations {
     }
     for (const key of [...this.keys.slice(0, 10), ...this.strings.slice(0, 3)].filter((each) => !held.has(each))) {
       const known = [...(this.seen.get(`${place.label}.${key}`) || new Map()).values()].flat();
-      for (const value of known.length ? known.slice(0, 3) : [true, 0, 2, "a"]) put({ ...node, props: [...props, [key, value]] }, !known.length);
+      for (const value of known.length ? known.slice(0, 3) : [true, 0, 2, "a"])
+        put({ ...node, props: [...props, [key, value]] }, !known.length);
     }
     if (!node.inherits && !place.isState) {
       put({ ...node, inherits: object([["inherited", sample]]) }, true);
@@ -185,7 +291,8 @@ class Variations {
     const kind = kindOf(node);
     const seen = this.seen.get(place.label) || new Map();
     if (place.isState && place.depth === 0) return;
-    for (const [other, values] of seen) if (other !== "hole") values.slice(0, other === kind ? 4 : 2).forEach((each) => put(each));
+    for (const [other, values] of seen)
+      if (other !== "hole") values.slice(0, other === kind ? 4 : 2).forEach((each) => put(each));
     if (place.isState) return;
     const declared = place.depth === 0 && this.target.declared[place.parameter];
     const isNothing = kind === "undefined" || kind === "null";
@@ -193,8 +300,16 @@ class Variations {
     const samples = {
       undefined: [UNDEFINED],
       null: [null],
-      string: typeof node === "number" ? [String(node), "", "0", "a"] : ["", "a", ...(isNothing ? this.strings.slice(0, 6) : [])],
-      number: [0, 1, ...(kind === "string" && node.trim() && Number.isFinite(Number(node)) ? [Number(node)] : []), ...(isNothing ? this.numbers.slice(0, 4) : [])],
+      string:
+        typeof node === "number"
+          ? [String(node), "", "0", "a"]
+          : ["", "a", ...(isNothing ? this.strings.slice(0, 6) : [])],
+      number: [
+        0,
+        1,
+        ...(kind === "string" && node.trim() && Number.isFinite(Number(node)) ? [Number(node)] : []),
+        ...(isNothing ? this.numbers.slice(0, 4) : []),
+      ],
       boolean: [false, true],
       array: [array([]), array([node]), array([node, node])],
       object: [object([]), object([["a", node]])],
@@ -202,17 +317,21 @@ class Variations {
     };
     for (const [other, values] of Object.entries(samples)) {
       const asked = this.target.tested[other];
-      const isAsked = Boolean(asked) && asked.includes(place.depth ? place.label.split(".").pop() : this.target.parameters[place.parameter]);
+      const isAsked =
+        Boolean(asked) &&
+        asked.includes(place.depth ? place.label.split(".").pop() : this.target.parameters[place.parameter]);
       // Code often asks about a value under another name, such as an item under that of a loop's variable.
       const isTested = isAsked || (Boolean(asked) && (isSimple || place.label.endsWith("*")));
       const isNamed = Boolean(declared) && declared.itself.includes(other);
-      const isPlausible = other === "undefined" || other === "null" || (isSimple && ["string", "number", "boolean"].includes(other));
+      const isPlausible =
+        other === "undefined" || other === "null" || (isSimple && ["string", "number", "boolean"].includes(other));
       if (other === kind || !(isTested || isNamed || isPlausible) || !this.allows(place, other)) continue;
       const isExpected = (isNamed && !declared.open) || isAsked;
       values.forEach((value) => put(value, !isExpected));
     }
     // A sum of money or a date takes part in arithmetic like a number, but is written differently.
-    if (this.target.converts && typeof node === "number" && this.allows(place, "object")) put({ is: "amount", value: node }, true);
+    if (this.target.converts && typeof node === "number" && this.allows(place, "object"))
+      put({ is: "amount", value: node }, true);
   }
 }
 

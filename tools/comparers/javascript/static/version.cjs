@@ -38,7 +38,14 @@ class Version {
   load() {
     const { files } = this.job;
     const edited = new Map(files.map((file) => [file.path, { code: file[this.side].code, imports: file.imports }]));
-    Object.assign(this, { variables: new Map(), owners: new Map(), isLoading: true, isStale: false, rounds: -10 * MOST_ROUNDS, known: null });
+    Object.assign(this, {
+      variables: new Map(),
+      owners: new Map(),
+      isLoading: true,
+      isStale: false,
+      rounds: -10 * MOST_ROUNDS,
+      known: null,
+    });
     this.loader = new Loader(this.request, edited, (file) => this.probe(file));
     for (const file of files) this.loader.load(file.path);
     this.isLoading = false;
@@ -46,13 +53,16 @@ class Version {
     this.loaded = this.state();
     for (const get of this.variables.values()) view.show(attempt(get), "a variable of the module");
     /** The objects that all calls share. */
-    this.shared = new Map([...view.seen.keys()].filter((each) => typeof each !== "function").map((each) => [each, "shared"]));
+    this.shared = new Map(
+      [...view.seen.keys()].filter((each) => typeof each !== "function").map((each) => [each, "shared"]),
+    );
   }
 
   probe(file) {
     const hit = (id, way, value) => {
       this.hits.add(`${id} ${way}`);
-      if (this.probes[id].required && this.trace.length < 2000) this.trace += `${id} ${way} ${Object(value) === value ? typeof value : String(value)},`;
+      if (this.probes[id].required && this.trace.length < 2000)
+        this.trace += `${id} ${way} ${Object(value) === value ? typeof value : String(value)},`;
       return this.mutant !== null && this.mutant.id === id;
     };
     const replaced = (id, value) => (hit(id, "ran", value) ? spoiled(value) : value);
@@ -102,7 +112,11 @@ class Version {
   exportsOf(file) {
     const { exports } = this.loader.modules.get(file);
     if (!exports || !exports.__esModule) return exports;
-    return Object.fromEntries(Object.keys(exports).sort().map((name) => [name, attempt(() => exports[name])]));
+    return Object.fromEntries(
+      Object.keys(exports)
+        .sort()
+        .map((name) => [name, attempt(() => exports[name])]),
+    );
   }
 
   entry(file, key) {
@@ -121,11 +135,30 @@ class Version {
     if (!this.known) {
       const held = [...this.variables.values()].map(attempt);
       const exported = [...this.loader.modules.keys()].map((file) => this.exportsOf(file));
-      const members = (value) => (Object(value) === value ? Object.keys(value).slice(0, 300).map((key) => attempt(() => value[key])) : []);
-      const all = [...held, ...exported].map(original).flatMap((value) => [value, ...members(value)]).map(original);
+      const members = (value) =>
+        Object(value) === value
+          ? Object.keys(value)
+              .slice(0, 300)
+              .map((key) => attempt(() => value[key]))
+          : [];
+      const all = [...held, ...exported]
+        .map(original)
+        .flatMap((value) => [value, ...members(value)])
+        .map(original);
       this.known = [...new Set(all.filter((value) => typeof value === "function" || typeof value === "symbol"))];
     }
     return this.known;
+  }
+
+  /** Each function that one of these variables holds, by its path. */
+  heldFunctions(names) {
+    return [...this.variables]
+      .filter(([name]) => names.has(name))
+      .flatMap(([name, get]) => {
+        const view = new View();
+        view.show(attempt(get), name);
+        return view.functions;
+      });
   }
 
   /** Each function that other modules can reach, by its path. */

@@ -66,7 +66,10 @@ function replaceTimers() {
   const start = (name, delay, action, args) => {
     note(`${name}(${delay})`);
     const handle = Object.create({ ref: () => handle, unref: () => (note("unref()"), handle), hasRef: () => true });
-    handles.set(handle, later(delay, () => action(...args), name === "setInterval"));
+    handles.set(
+      handle,
+      later(delay, () => action(...args), name === "setInterval"),
+    );
     return handle;
   };
   for (const name of ["setTimeout", "setInterval"]) {
@@ -99,7 +102,9 @@ function replaceClockAndChance() {
 function replaceOutput() {
   const { format } = require("util");
   const shown = (each) => (typeof each === "object" || typeof each === "function" ? brief(each) : each);
-  for (const name of Object.keys(console).filter((each) => /^[a-z]/.test(each) && typeof console[each] === "function")) {
+  for (const name of Object.keys(console).filter(
+    (each) => /^[a-z]/.test(each) && typeof console[each] === "function",
+  )) {
     console[name] = (...args) => event(`console.${name}(${JSON.stringify(format(...args.map(shown)))})`);
   }
   for (const name of ["stdout", "stderr"]) process[name].write = (text) => (event(`${name}: ${brief(text)}`), true);
