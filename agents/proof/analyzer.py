@@ -8,6 +8,7 @@ from ...core.model.finding import Finding
 from ...core.model.fix import Fix, Patch
 from ...core.proof.bisection import named_files
 from ...core.text.document import Conflict
+from ...core.text.wording import count
 from ...tools.reports.analyzer import AnalyzerFailed
 from ..state.entries import own_fix_of
 from .rescan import Complaint, judge
@@ -20,7 +21,7 @@ async def analyzer_step(trial: Trial) -> Failure | None:
     workspace = trial.workspace
     if not workspace.analyzers or not (paths := trial.lay_out()):
         return None
-    trial.doing(f"analysing {len(trial.fixes)} fixes")
+    trial.doing(f"analysing {count(len(trial.fixes), 'fix')}")
     try:
         scan = await workspace.analyzers.scan(workspace.revision, paths, workspace.run.reports)
     except AnalyzerFailed as error:

@@ -10,7 +10,7 @@ from ...core.proof.explanations import readable
 from ...core.proof.sameness import ANSWERS, DIFFERS, UNPROVEN, Pair, Verdict, Versions
 from ...core.text.document import Document
 from ...core.text.span import Span
-from ...core.text.wording import one_line
+from ...core.text.wording import count, one_line
 from ...tools.comparers import comparers
 from .drivers import DriverAuthor
 from .lab import lab_for
@@ -26,7 +26,7 @@ async def behaviour_step(trial: Trial) -> None:
     waiting = {fix: key for fix, key in unproven if not (fix.held and fix.compared)}
     if not waiting:
         return
-    trial.doing(f"comparing {len(waiting)} fixes with the old code")
+    trial.doing(f"comparing {count(len(waiting), 'fix')} with the old code")
     verdicts = await _compare(trial, [_pair(fix, before) for fix, _, before in _in_place(trial) if fix in waiting])
     # A verdict counts for nothing once another fix to the same function has left the trial.
     for fix, key, _ in _in_place(trial):

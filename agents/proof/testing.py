@@ -3,6 +3,7 @@
 from ...core.editing.formatting import same_but_for_layout
 from ...core.proof.bisection import named_files
 from ...core.text.document import Document
+from ...core.text.wording import count
 from .checks import CheckResult, compared, covered, run_check, time_limit
 from .formatting import absorb, rewritten
 from .trial import Failure, Trial
@@ -14,7 +15,7 @@ async def checks_step(trial: Trial) -> Failure | None:
     """A build may format as it runs. Its changes then join the fixes, which must be tried again."""
     workspace, baseline = trial.workspace, trial.workspace.run.baseline
     paths, trial.results = trial.lay_out(), []
-    trial.doing(f"checking {len(trial.fixes)} fixes" if trial.in_bulk else "running the checks")
+    trial.doing(f"checking {count(len(trial.fixes), 'fix')}" if trial.in_bulk else "running the checks")
     workspace.run.check_runs += 1
     for check in (each for each in trial.checks if covered(workspace, each, {*paths, *trial.covering})):
         trial.results.append(await (_once if trial.in_bulk else _repeated)(trial, check))
