@@ -1,5 +1,6 @@
 """One run of the checks, in which every flagged function keeps some of the calls that it gets."""
 
+import compileall
 import json
 import os
 import shutil
@@ -14,6 +15,7 @@ from ..lab import Lab
 from .hooks import PACKAGE, functions_of, source_of, with_hooks
 from .inside.places import log_name
 
+_INSIDE = Path(__file__).with_name("inside")
 _MOST_RUNS = 3
 
 
@@ -44,7 +46,8 @@ class Recording:
             self._watched = _Watched.model_validate_json(self._index.read_bytes())
         if not self.calls.is_dir():
             # The sandbox may not let the project's interpreter read this installation.
-            shutil.copytree(Path(__file__).with_name("inside"), self.folder / PACKAGE, dirs_exist_ok=True)
+            compileall.compile_dir(_INSIDE, quiet=2)  # As an installer does, or every run would compile its copy.
+            shutil.copytree(_INSIDE, self.folder / PACKAGE, dirs_exist_ok=True)
             self.calls.mkdir()
 
     def lacks(self, path: str, keys: set[str]) -> bool:

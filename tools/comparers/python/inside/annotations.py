@@ -106,14 +106,14 @@ class Eraser:
                     setattr(holder, field, None)
             elif isinstance(node, ast.AnnAssign):
                 self._erase_variable(node, parents, getattr(parents[-1], block))
-            if docstrings and isinstance(node, (ast.ClassDef, *FUNCTIONS)) and is_plain(node):
-                self._erase_docstring(node)
-        if docstrings:
-            self._erase_docstring(tree)
+        for node in [tree, *(each.node for each in statements_in(tree))] if docstrings else ():
+            if has_docstring(node) and self.docstring_is_unread(node):
+                node.body[0] = ast.Pass()
 
-    def _erase_docstring(self, node: Any) -> None:
-        if has_docstring(node) and ">>>" not in node.body[0].value.value and not self._is_read(_READS_DOCSTRINGS):
-            node.body[0] = ast.Pass()
+    def docstring_is_unread(self, node: Any) -> bool:
+        is_doctest = has_docstring(node) and ">>>" in node.body[0].value.value
+        is_handed_on = not isinstance(node, ast.Module) and not is_plain(node)
+        return not (is_doctest or is_handed_on or self._is_read(_READS_DOCSTRINGS))
 
     def _erase_variable(self, node: Any, parents: tuple[Any, ...], block: list[Any]) -> None:
         scope = next(each for each in reversed(parents) if isinstance(each, (ast.Module, ast.ClassDef, *FUNCTIONS)))

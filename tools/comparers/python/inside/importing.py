@@ -49,7 +49,7 @@ class Importer:
 
     def forget(self) -> None:
         for name, module in list(sys.modules.items()):
-            scope = vars(module) if isinstance(module, types.ModuleType) else {}
+            scope: dict[str, Any] = vars(module) if type(module) is types.ModuleType else {}
             place = scope.get("__file__") or ""
             if place.startswith(places.root) and "site-packages" not in place:
                 del sys.modules[name]

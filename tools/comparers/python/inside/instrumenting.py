@@ -20,7 +20,8 @@ from .outline import (
     statements_in,
 )
 
-_DECLARATIONS = (ast.Global, ast.Nonlocal, ast.Pass)
+_SCOPES = (ast.Global, ast.Nonlocal)
+_DECLARATIONS = (*_SCOPES, ast.Pass)
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _NEVER_WRAPPED = (ast.Starred, ast.Slice, ast.FormattedValue)
 _PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
@@ -60,6 +61,13 @@ class Changes:
         )
         self.rivals = {name: sorted(lost) for name in gained}
         """For a variable that the new code uses more, those that it uses less."""
+        rebound = _rebound(self.old, self.new, _variables(new))
+        self.affected = (
+            {id(e.node) for e in sides[1] if any(getattr(n, "id", "") in rebound for n in head_of(e.node))}
+            if rebound
+            else set()
+        )
+        """The statements that look the same, but use a name that may now mean something else."""
         self.moved = {id(each.node) for each in (*self.old, *self.new) if form(each.node) in heads}
 
 
@@ -71,6 +79,22 @@ def _variables(functions: Iterable[Any]) -> set[str]:
     nodes = [node for each in functions for node in ast.walk(each)]
     assigned = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     return assigned | {node.arg for node in nodes if isinstance(node, ast.arg)}
+
+
+def _rebound(old: Sequence[Statement], new: Sequence[Statement], variables: set[str]) -> set[str]:
+    """As after half a rename, or when `global` goes. Merging two assignments into one rebinds nothing."""
+    before, after = (collections.Counter(name for each in side for name in _bound(each.node)) for side in (old, new))
+    gained, lost = set(after - before), set(before - after)
+    declared = [{name for e in side if isinstance(e.node, _SCOPES) for name in e.node.names} for side in (old, new)]
+    return gained | (lost if gained else lost - variables) | (declared[0] ^ declared[1])
+
+
+def _bound(statement: Any) -> list[str]:
+    nodes = list(head_of(statement))
+    names = [node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)]
+    names += [node.asname or node.name for node in nodes if isinstance(node, ast.alias)]
+    names += [node.arg for node in nodes if isinstance(node, ast.arg) and isinstance(statement, FUNCTIONS)]
+    return [*names, statement.name] if getattr(statement, "name", None) else names
 
 
 def _in_context(statement: Statement) -> Any:
@@ -118,7 +142,8 @@ class Instrumenter:
             vars(node).update({key: getattr(node.pattern, key) for key in _PLACE})
         self._fields(node, is_novel, is_changed)
         self._blocks(node, is_changed and not isinstance(node, (ast.If, ast.While)))
-        if not is_changed or not is_simple or isinstance(node, _DECLARATIONS):
+        is_needed = (is_changed and is_simple) or (id(node) in self._changes.affected and isinstance(node, ast.stmt))
+        if not is_needed or isinstance(node, _DECLARATIONS):
             return node
         site = self._site("statement", node, True, has_effect)
         return ast.copy_location(ast.If(_probe("step", node, site), [node], []), node)
@@ -220,7 +245,7 @@ class Instrumenter:
 def _probe(name: str, at: Any, *arguments: Any) -> Any:
     place = {key: getattr(at, key) for key in _PLACE}
     method = ast.Attribute(ast.Name(probes.NAME, ast.Load(), **place), name, ast.Load(), **place)
-    values = [each if isinstance(each, ast.AST) else ast.Constant(each, **place) for each in arguments]
+    values: Any = [each if isinstance(each, ast.AST) else ast.Constant(each, **place) for each in arguments]
     return ast.Call(method, values, [], **place)
 
 

@@ -147,7 +147,9 @@ class _Packer(pickle.Pickler):
             return stand_in
         if base and not is_standard(kind.__module__) and type(kind).__module__ != "enum":
             # A class's own way to be pickled may drop state, or need a finished object.
-            items = None if base is object else list(base.items(obj) if issubclass(base, dict) else base.__iter__(obj))
+            items = (
+                None if base is object else list(getattr(base, "items" if hasattr(base, "items") else "__iter__")(obj))
+            )
             return _blank, (kind, base), (base, items, attributes_of(obj)), None, None, _fill
         try:
             return obj.__reduce_ex__(4)
@@ -187,6 +189,8 @@ def _stand_in(value: Any, kind: type) -> Any:
 def _definition(value: Any) -> Any:
     """A class or function by its name if that finds it, and else by what it is made of."""
     home, name = getattr(value, "__module__", None) or "", value.__qualname__
+    if home.startswith(__package__ or "") and "<locals>" in name:
+        return bool, ()  # A closure of a recorded function holds the recorder's hook.
     if home.startswith(__package__ or "") or (home == "builtins" and hasattr(builtins, name)):
         return NotImplemented
     with contextlib.suppress(Exception):
@@ -261,7 +265,7 @@ def _fill(value: Any, state: Any) -> None:
         if issubclass(base, dict):
             base.__setitem__(value, *item)
         else:
-            (base.append if base is list else base.add)(value, item)
+            getattr(base, "append" if base is list else "add")(value, item)
     for name, each in attributes.items():
         set_attribute(value, name, each)
 

@@ -95,7 +95,8 @@ def watch(root: str, log: str, scope: dict[str, Any]) -> None:
             return None
         _busy.add(_thread.get_ident())
         try:
-            return function.enter(arguments)
+            captured = sys._getframe(1).f_code.co_freevars  # pyright: ignore[reportPrivateUsage]
+            return function.enter({key: each for key, each in arguments.items() if key not in captured})
         except Exception:  # Such as a test of the recursion limit.
             return None
         finally:

@@ -192,14 +192,15 @@ class Runner:
 
     def _items(self, advance: Any, throw: Any) -> list[Any]:
         items: list[Any] = []
+        thrown = RuntimeError("failed")
         while len(items) < MOST_ITEMS:
             uses.append(("ask for an item", ()))
             try:
-                item = throw(RuntimeError("failed")) if throw and len(items) == 1 else advance()
+                item = throw(thrown) if throw and len(items) == 1 else advance()
             except (StopIteration, StopAsyncIteration) as end:
                 return items + [Wrapped("returns", value) for value in end.args]
             except Exception as error:
-                if not _is_deliberate(error):
+                if error is not thrown and not _is_deliberate(error):
                     raise
                 return [*items, Wrapped("raises", error)]
             freezer = Freezer(drains=True)

@@ -37,7 +37,8 @@ def require_same_behaviour(bench: Bench, edits: Sequence[Edit]) -> None:
         level.check()
     bench.surroundings.listen()
     watcher = probes.Probes()
-    setattr(builtins, probes.NAME, watcher)
+    # A closure that was copied during the recording still calls the recorder.
+    builtins.__dict__.update({probes.NAME: watcher, "_sr_enter": lambda *_: None, "_sr_locals": dict})
     with bench.surroundings.watching(_SECONDS_TO_LOAD):
         versions = Versions(bench.project, edits, levels)
     if versions.entries:

@@ -75,7 +75,8 @@ def _what_differs(edit: Edit) -> tuple[bool, bool]:
         (edit.new, [each for _, each in edit.changed], edit.come),
     ):
         nodes = [e.node for f in functions for e in (f, *statements_in(f.node))] + [each.node for each in rest]
-        annotations = [form(getattr(*held)) for node in nodes for held in annotations_in(node)]
+        held = [each for node in nodes for each in annotations_in(node) if getattr(*each)]
+        annotations = [(getattr(holder, "arg", ""), form(getattr(holder, field))) for holder, field in held]
         strings = [form(node) for node in nodes if has_docstring(ast.Module([node], []))]
         found.append(([*annotations, side.postpones_annotations], strings))
     return found[0][0] != found[1][0], found[0][1] != found[1][1]

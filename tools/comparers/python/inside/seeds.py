@@ -11,6 +11,7 @@ import types
 from typing import Any, Iterator
 
 from .hints import SAMPLES, parts_of
+from .neighbours import SIMPLE
 from .outline import defaults_of, parameters_of
 from .packing import pack, unpack
 from .places import log_name
@@ -19,7 +20,7 @@ from .running import THEN, arguments_for
 from .stand_ins import Callback, Unusable
 from .surroundings import Surroundings, clear_temporary_files
 from .variations import NATURAL, STRETCHED
-from .versions import Entry
+from .versions import Entry, default_values
 
 _MOST_RECORDED = 80
 _MOST_BUILT = 60
@@ -69,11 +70,13 @@ class Seeds:
 
     def _is_default(self, name: str, value: Any) -> bool:
         """A recording cannot tell whether it was passed. Leaving it out also tries the default of each version."""
-        try:
-            default = ast.literal_eval(defaults_of(self._node)[name])
-        except (KeyError, ValueError):
+        function = self._entry.function
+        live = default_values(self._node, function.__defaults__, function.__kwdefaults__)
+        if name not in live or type(live[name]) is not type(value):
             return False
-        return type(default) is type(value) and default == value
+        return live[name] is value or (
+            type(value) in (*SIMPLE, list, dict, set, tuple) and repr(live[name]) == repr(value)
+        )
 
     def _follow_ups(self) -> list[dict[str, Any]]:
         """Arguments for the function that it returns, and for the one that this returns in turn."""

@@ -18,8 +18,10 @@ from .verdicts import Differs, NeedsPerson
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 _WORK_BY_LOADING = ("this", "antigravity", "readline", "rlcompleter", "site", "encodings", "__future__")
-_VARYING = frozenset({"open", "input", "eval", "exec", "globals", "locals", "vars", "now", "today", "utcnow", "id"})
-_VARYING |= {"cwd", "home", "exists", "resolve", "read_text", "read_bytes", "is_file", "is_dir", "glob", "expanduser"}
+_VARYING = frozenset(
+    """open input eval exec globals locals vars now today utcnow id
+    cwd home exists resolve read_text read_bytes is_file is_dir glob expanduser""".split()  # noqa: SIM905
+)
 
 
 def bound_by(node: Any) -> list[str]:
@@ -83,7 +85,10 @@ class TopLevel:
             raise NeedsPerson("It drops or moves an import that may work by being loaded")
         if edit.gone and _import_places(edit.old, loaded[0]) != _import_places(edit.new, loaded[0]):
             raise NeedsPerson("It moves an import past other statements")
-        for _, _, name in set(old) ^ set(new):
+        for module, taken, _ in sorted(set(old) - set(new)):
+            if "." in module and not taken and f"{module}." in edit.new.text:
+                raise NeedsPerson(f"It drops the import of `{module}`, which the code still names")
+        for _, _, name in sorted(set(old) ^ set(new)):
             is_kept = all(any(each[2] == name for each in side) for side in (old, new))
             was_bound = any(each[2] == name for each in old)
             if name == "*" or (not is_kept and _uses(edit.new if was_bound else edit.old, name)):

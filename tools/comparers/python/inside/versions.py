@@ -89,7 +89,13 @@ class Versions:
 
     def _check_handlers(self) -> None:
         """No inputs can show that code raises nothing else."""
-        counts = [sum(map(_catches_all, (each.node for each in side))) for side in (self.changes.old, self.changes.new)]
+        sides = [[each.node for each in side] for side in (self.changes.old, self.changes.new)]
+        cleanups = [
+            sum(len(getattr(e, "items", ())) + bool(getattr(e, "finalbody", ())) for e in side) for side in sides
+        ]
+        if cleanups[NEW] < cleanups[OLD]:
+            self.unanswered = str(NeedsPerson("It removes a `with` or a `finally`, which matters when something fails"))
+        counts = [sum(map(_catches_all, side)) for side in sides]
         if counts[0] != counts[1]:
             self.unanswered = str(
                 NeedsPerson("It changes which errors are caught, and no inputs can show that no other occurs")
@@ -112,11 +118,11 @@ class Versions:
                 raise NeedsPerson(f"It changes how `{old.name}` is declared")
             if _signature(old) != _signature(new) and not self._is_internal(before):
                 raise NeedsPerson(f"It changes the parameters of `{old.name}`, which callers may rely on")
-            if _docstring(old) != _docstring(new) and (old.decorator_list or ">>>" in _docstring(old)):
+            eraser = Eraser(self._project, edit.path, edit.old, edit.new)
+            if _docstring(old) != _docstring(new) and not all(map(eraser.docstring_is_unread, (old, new))):
                 raise NeedsPerson("It changes a docstring that the program may read")
             if _types(old) != _types(new):
                 parents = next(each.parents for each in edit.old.statements if each.node is old)
-                eraser = Eraser(self._project, edit.path, edit.old, edit.new)
                 if not eraser.signature_is_unread(old, parents) or not eraser.new_annotations_load():
                     raise NeedsPerson("It changes an annotation that the program may read")
 
@@ -159,7 +165,7 @@ class Versions:
             own = dict(vars(holder))
             _execute(
                 ast.copy_location(ast.Assign([node.target], node.value), node)
-                if isinstance(node, ast.AnnAssign)
+                if isinstance(node, ast.AnnAssign) and node.value
                 else node,
                 scope,
                 own,
@@ -183,12 +189,8 @@ class Versions:
             old = new = _code_of(before, edit.old, scope["__file__"]), function.__defaults__, function.__kwdefaults__
             if after:
                 self._instrumenter.instrument(after.node, edit.new, True)
-                kept = {
-                    (name, form(node)): value
-                    for (name, node), value in zip(
-                        defaults_of(before.node).items(), _default_values(before.node, *old[1:])
-                    )
-                }
+                values = default_values(before.node, *old[1:])
+                kept = {(name, form(node)): values[name] for name, node in defaults_of(before.node).items()}
                 new = _code_of(after, edit.new, scope["__file__"]), *_defaults(after.node, scope, holder, kept)
                 self._check_defaults(before.node, after.node, old, new)
             if not old[0].co_freevars == new[0].co_freevars == function.__code__.co_freevars:
@@ -200,10 +202,7 @@ class Versions:
 
     def _check_defaults(self, before: Any, after: Any, old: Any, new: Any) -> None:
         """A default has no branch that inputs could cover, so it keeps its value unless new code looks for it."""
-        values = [
-            dict(zip(defaults_of(node), _default_values(node, *parts[1:])))
-            for node, parts in ((before, old), (after, new))
-        ]
+        values = [default_values(node, *parts[1:]) for node, parts in ((before, old), (after, new))]
         tested = {getattr(node, "id", "") for each in self.changes.new for node in head_of(each.node)}
         for name in values[OLD].keys() & values[NEW].keys():
             if values[OLD][name] is values[NEW][name] or (values[NEW][name] is None and name in tested):
@@ -260,10 +259,9 @@ def _evaluate(node: Any, scope: dict[str, Any], holder: Any) -> Any:
     return eval(compile(ast.Expression(node), scope["__file__"], "eval", dont_inherit=True), scope, dict(vars(holder)))
 
 
-def _default_values(node: Any, positional: Any, named: Any) -> list[Any]:
-    """In the order of `defaults_of`."""
-    named = named or {}
-    return [*reversed(positional or ()), *(named[each.arg] for each in node.args.kwonlyargs if each.arg in named)]
+def default_values(node: Any, positional: Any, named: Any) -> dict[str, Any]:
+    """By parameter, from a function's `__defaults__` and `__kwdefaults__`."""
+    return {**dict(zip(defaults_of(node), reversed(positional or ()))), **(named or {})}
 
 
 def _defaults(node: Any, scope: dict[str, Any], holder: Any, kept: dict[Any, Any]) -> tuple[Any, Any]:

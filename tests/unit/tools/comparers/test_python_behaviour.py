@@ -1,0 +1,266 @@
+import pytest
+
+from sonarremedy.tools.runners.choice import best_runner
+from support.python_lab import python_lab, said
+
+confined = pytest.mark.skipif(not best_runner().confines, reason="Changed inputs are tried only in a sandbox.")
+
+SHOP = """\
+import asyncio
+import contextlib
+import functools
+import logging
+import os
+import threading
+import time
+
+log = logging.getLogger("shop")
+_UNSET = object()
+LIMITS = dict(low=1, high=9)
+HOME = dict(path=os.environ.get("SHOP_HOME"))
+_issued = []
+
+
+def price_of(prices, name, fallback=_UNSET):
+    if name in prices:
+        return prices[name]
+    if fallback is not _UNSET:
+        return fallback
+    raise LookupError(name)
+
+
+def shipping(order):
+    if order["paid"] and order["address"]:
+        return 9 if order["weight"] > 10 else 5
+    return None
+
+
+def issue(number):
+    _issued.append(number)
+    log.info("issued %s" % number)
+
+
+def paid(orders):
+    for order in orders:
+        if order > 0:
+            yield order
+
+
+async def fetch(source, key):
+    value = await source(key)
+    await asyncio.sleep(30)
+    return value
+
+
+def retried(function):
+    @functools.wraps(function)
+    def wrapper(count):
+        if count != 0:
+            return function(count)
+        return None
+
+    return wrapper
+
+
+@contextlib.contextmanager
+def opened(door):
+    try:
+        yield door
+    finally:
+        door.append("shut")
+
+
+def announce(mailer, names):
+    for index in range(len(names)):
+        mailer.send(names[index])
+
+
+def stamp(text):
+    return "%s %s" % (text, time.time_ns())
+
+
+def purge(path):
+    if path != None:
+        os.remove(path)
+
+
+def untested(count: int, names: list):
+    if count >= 3:
+        return names[:count]
+    return []
+
+
+def rare(code):
+    id = code * 2
+    if hash(code) == 123456789:
+        return id + "!"
+    return id
+
+
+def parse(text):
+    try:
+        return int(text)
+    except:
+        return 0
+
+
+class Account:
+    def __init__(self):
+        self.lock = threading.Lock()
+        self.__balance = 0
+        self.history = []
+
+    def deposit(self, amount):
+        with self.lock:
+            self.__balance = self.__balance + amount
+        self.history = self.history + [amount]
+
+    @property
+    def is_empty(self):
+        return True if self.__balance == 0 else False
+"""
+CHECK = """\
+import asyncio, os, subprocess, sys
+from unittest import mock
+import shop
+
+class Order(dict):
+    pass
+
+async def source(key):
+    return key * 2
+
+shop.price_of({"tea": 2}, "tea")
+shop.shipping(Order(paid=True, address="x", weight=20))
+subprocess.run([sys.executable, "-c", "import shop; shop.issue(7)"], check=True)
+list(shop.paid([1, 2]))
+with mock.patch("asyncio.sleep", source):
+    asyncio.run(shop.fetch(source, 2))
+shop.retried(lambda count: count + 1)(30)
+with shop.opened([]):
+    shop.announce(mock.Mock(), ["a", "b"])
+shop.stamp("a"), shop.rare("a"), shop.parse("1")
+open("litter.txt", "w").close()
+shop.purge("litter.txt")
+account = shop.Account()
+account.deposit(5), account.is_empty
+"""
+SHIPPING = 'if order["paid"] and order["address"]:\n        return 9 if order["weight"] > 10 else 5\n    return None\n'
+EXTRACTED = (
+    'if {}:\n        return None\n    return _cost(order["weight"])\n\n\ndef _cost(kg):\n    return 9 if kg {} else 5\n'
+)
+NAMES = "for index in range(len(names)):\n        mailer.send(names[index])"
+FALLBACK = "if fallback is not _UNSET:\n        return fallback\n    raise LookupError(name)"
+SAME = "same_behaviour"
+EDITS = {
+    "sentinel": (SAME, FALLBACK, "if fallback is _UNSET:\n        raise LookupError(name)\n    return fallback"),
+    "other error": ("raises KeyError(", "raise LookupError", "raise KeyError"),
+    "helper": (SAME, SHIPPING, EXTRACTED.format('not order["paid"] or not order["address"]', "> 10")),
+    "boundary": (
+        "gave `5`, and now gives `9`",
+        SHIPPING,
+        EXTRACTED.format('not (order["paid"] and order["address"])', ">= 10"),
+    ),
+    "logging": (SAME, '"issued %s" % number', '"issued %s", number'),
+    "log level": (".debug('issued 7')", "log.info", "log.debug"),
+    "module state": ("with _issued = [7]", "_issued.append(number)", "_issued.extend([number] * 2)"),
+    "generator": (
+        SAME,
+        "for order in orders:\n        if order > 0:\n            yield order",
+        "yield from (o for o in orders if o > 0)",
+    ),
+    "laziness": ("paid(iter(", "for order in orders:", "for order in list(orders):"),
+    "async": (SAME, "value = await source(key)", "pending = source(key)\n    value = await pending"),
+    "shorter wait": ("wait(3", "sleep(30)", "sleep(3)"),
+    "closure": (
+        SAME,
+        "if count != 0:\n            return function(count)\n        return None",
+        "return None if count == 0 else function(count)",
+    ),
+    "closure's recorded call": ("retried(<function>)(30)", "function(count)", "function(count + 1)"),
+    "closure's condition": ("retried(<function>)(-1)", "count != 0", "count > 0"),
+    "clean-up": (
+        "with door = ",
+        'try:\n        yield door\n    finally:\n        door.append("shut")',
+        'yield door\n    door.append("shut")',
+    ),
+    "mock": (SAME, NAMES, "for name in names:\n        mailer.send(name)"),
+    "order of calls": (
+        "mock.send('b'), mock.send('a')",
+        NAMES,
+        "for name in reversed(names):\n        mailer.send(name)",
+    ),
+    "time": ("does not give the same answer twice", '"%s %s" % (text, time.time_ns())', 'f"{text} {time.time_ns()}"'),
+    "files": ("writes to files", "path != None", "path is not None"),
+    "built inputs": (
+        SAME,
+        "if count >= 3:\n        return names[:count]\n    return []",
+        "return names[:count] if count >= 3 else []",
+    ),
+    "built difference": ("differs: `untested(3, ", "count >= 3", "count > 3"),
+    "unreached": ("No input reaches `", 'id + "!"', 'f"{id}!"'),
+    "half a rename": ('No input reaches `return id + "!"`', "id = code", "key = code", "return id\n", "return key\n"),
+    "bare except": (SAME, "except:", "except Exception:"),
+    "few errors": ("changes which errors are caught", "except:", "except (ValueError, TypeError, OverflowError):"),
+    "private state": (SAME, "self.__balance = self.__balance + amount", "self.__balance += amount"),
+    "lock": ("under a lock", "        self.history = self.history +", "            self.history = self.history +"),
+    "property": (SAME, "True if self.__balance == 0 else False", "self.__balance == 0"),
+    "constant": (SAME, "dict(low=1, high=9)", '{"low": 1, "high": 9}'),
+    "wrong constant": ("differs: `shop.LIMITS`", "dict(low=1, high=9)", '{"low": 1, "high": 8}'),
+    "environment": ("more than one load can show", 'dict(path=os.environ.get("SHOP_HOME"))', '{"path": None}'),
+    "new import": (SAME, "import os\n", "import operator\nimport os\n", "count != 0", "operator.ne(count, 0)"),
+    "hidden builtin": ("what `len` means", "import os\n", "import os\nfrom math import fsum as len\n"),
+    "parameters": ("changes the parameters", "def rare(code)", "def rare(code, *rest)"),
+    "local's name": ("same_code", "value = await", "found = await", "return value", "return found"),
+}
+
+
+@confined
+def test_edits_of_every_kind_are_judged_with_one_run_of_the_checks(tmp_path):
+    lab, runs = python_lab(tmp_path, {"shop.py": SHOP, "check.py": CHECK, "litter.txt": ""})
+    verdicts = said(lab, {name: ("shop.py", *texts) for name, (_, *texts) in EDITS.items()})
+    assert {name: verdict for name, verdict in verdicts.items() if EDITS[name][0] not in verdict} == {}
+    again = {name: ("shop.py", *EDITS[name][1:]) for name in ("boundary", "mock", "unreached")}
+    assert said(lab, again) == {name: verdicts[name] for name in again}
+    assert len(runs) == 1
+
+
+@confined
+def test_changed_inputs_do_not_touch_the_worktree(tmp_path):
+    source = "import shutil\n\n\ndef wipe(path):\n    if len(path) < 3:\n        shutil.rmtree(path or '.', True)\n"
+    lab, _ = python_lab(tmp_path, {"wipe.py": source, "check.py": "import wipe\nwipe.wipe('long')\n"})
+    assert "writes to files" in said(lab, {"edit": ("wipe.py", "< 3", "<= 2")})["edit"]
+    assert lab.worktree.read("check.py")
+
+
+def test_with_no_sandbox_recorded_calls_can_refuse_an_edit_but_not_prove_one(tmp_path):
+    source = "def absent(value):\n    return value == None\n"
+    files = {"a.py": source, "check.py": "import a\na.absent(None), a.absent(1)\n"}
+    lab, _ = python_lab(tmp_path, files, sandbox=False)
+    verdicts = said(lab, {"zero": ("a.py", "value == None", "not value"), "one": ("a.py", "value == None", "True")})
+    assert "no sandbox" in verdicts["zero"]
+    assert verdicts["one"] == "differs: `absent(1)` gave `False`, and now gives `True`"
+
+
+def test_a_test_is_proven_only_by_the_same_code_and_needs_no_run_of_the_checks(tmp_path):
+    source = "def test_sum():\n    l = sum([1, 2])\n    assert l == 3\n"
+    lab, runs = python_lab(tmp_path, {"test_sum.py": source, "check.py": ""})
+    edits = {"weaker": ("test_sum.py", " == 3", ""), "renamed": ("test_sum.py", " l ", " total ")}
+    verdicts = said(lab, edits)
+    assert verdicts["renamed"] == "same_code" and "may have become weaker" in verdicts["weaker"]
+    assert not runs
+
+
+@confined
+@pytest.mark.slow
+def test_calls_are_recorded_in_the_workers_of_pytest(tmp_path):
+    source = (
+        b"\xef\xbb\xbfdef note(path, text):\r\n\tfile = open(path, 'a')\r\n\tfile.write(text)\r\n\tfile.close()\r\n"
+    )
+    test = "import notes\n\n\ndef test_note(tmp_path):\n    notes.note(tmp_path / 'notes.txt', 'a')\n"
+    check = ("-m", "pytest", "-n", "2", "-p", "no:cacheprovider")
+    lab, _ = python_lab(tmp_path, {"notes.py": source, "test_notes.py": test}, check)
+    closed = ("file = open(path, 'a')", "with open(path, 'a') as file:", "\tfile.write", "\t\tfile.write")
+    edits = {"with": ("notes.py", *closed, "\tfile.close()\r\n", ""), "mode": ("notes.py", "'a'", "'w'")}
+    verdicts = said(lab, edits)
+    assert verdicts["with"] == SAME and "<content of notes.txt> = b'aa'" in verdicts["mode"]
