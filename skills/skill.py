@@ -60,7 +60,7 @@ class RuleEntry(BaseModel, frozen=True, extra="forbid"):
     security: bool = False
     changes_behaviour: bool = False
     safe_fix: bool = False
-    explains: Annotated[frozenset[Aspect | _Unused], _Spaced] = frozenset()
+    explains: Annotated[frozenset[Aspect | _Unused], _Spaced] | None = None
     terms: Words = ()
     """Stored skills hold these, and nothing reads them."""
 
@@ -73,7 +73,7 @@ class RuleEntry(BaseModel, frozen=True, extra="forbid"):
             security=security,
             changes_behaviour=self.changes_behaviour or security,
             safe_fix=self.safe_fix,
-            explains=frozenset[Aspect](get_args(Aspect)) & self.explains,
+            explains=frozenset[Aspect](get_args(Aspect)) & (self.explains or frozenset()),
         )
 
 

@@ -162,7 +162,7 @@ class Integrator:
                 reason = "the analyzer stopped reporting it after a fix in another file"
                 self._queue.conclude(judgement.vanished, "deferred", reason)
         findings = count(sum(len(fix.findings) for fix in trial.fixes), "finding")
-        self._reporter.say(f"Proved fixes for {findings}" + (", and parked them for review" if held else ""))
+        self._reporter.say(f"Parked fixes for {findings}, for review" if held else f"Proved fixes for {findings}")
 
     def _evidence(self, fix: Fix) -> tuple[Evidence, ...]:
         by_checks: dict[str, tuple[Evidence, ...]] = {"executed": ("locally_verified",), "unreached": ()}

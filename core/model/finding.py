@@ -20,7 +20,7 @@ class OwnFix:
     """The analyzer's own fix. It is `safe` only if the analyzer says so."""
 
     edits: tuple[TextEdit, ...]
-    safe: bool = False
+    safe: bool = True
 
 
 @dataclass(frozen=True, slots=True)
