@@ -41,7 +41,8 @@ function save(text) { fs.writeFileSync(require('os').tmpdir() + '/note', text + 
 function stamp(text) { return text + '@' + Date.now(); }
 function untested(n) { return n + 0; }
 function rare(text) { if (audit.hash(text) === 77123) { return 1; } return 2; }
-function tidy(text) { return text && audit.hash(text) !== 77123 ? text.normalize() : round(1); }
+function tidy(text) { return text.normalize(); }
+function tier(n) { return n > 0 && n !== 0 ? 1 : 2; }
 function count(n) { let i = 0; while (i < n) { i += 1; } return i; }
 class Cart {
   #items = [];
@@ -49,7 +50,7 @@ class Cart {
   get total() { let sum = 0; for (const price of this.#items) { sum = sum + price; } return sum; }
 }
 module.exports = { shipping, rows, sorted, label, isCode, open, mark, scale, evens, each, safely, save, stamp };
-Object.assign(module.exports, { untested, rare, count, tidy, Cart });
+Object.assign(module.exports, { untested, rare, count, tidy, tier, Cart });
 """
 FILES = {
     "shop.js": SHOP,
@@ -60,7 +61,7 @@ FILES = {
 shop.shipping({ paid: true, address: 'x', weight: 1 }); shop.rows(['h', ' a']); shop.sorted([1, 2]); shop.label(1);
 shop.isCode('12'); shop.open('a'); shop.mark({}); shop.scale(2)(3); [...shop.evens([1, 2])]; shop.save('a');
 shop.each([1, 2], async (n) => n); shop.safely(async () => 1); shop.stamp('a'); shop.rare('a'); shop.count(2);
-shop.tidy('a');
+shop.tidy('a'); shop.tier(1);
 new shop.Cart().add(1).add(2).total; import('./tax.mjs').then((tax) => tax.default(1));
 """,
 }
@@ -106,7 +107,7 @@ UNPROVEN = {
     "branch": (("{ return 1; }", "{ return 3; }"), "reaches `return 3;`"),
     "endless": (("i += 1", "i += 0"), "does not end"),
     "other function": (("Math.floor", "Math.ceil"), "round"),
-    "idle condition": ((" && audit.hash(text) !== 77123", ""), "77123"),
+    "idle condition": ((" && n !== 0", ""), "n !== 0"),
     "idle call": ((".normalize()", ""), "normalize"),
     "strict": (("'use strict';", ""), "directive"),
 }
