@@ -64,7 +64,7 @@ async def _compare(trial: Trial, pairs: Sequence[Pair]) -> dict[str, Verdict]:
     author = DriverAuthor(trial, keeping, lambda pair: verdicts[pair].missing.removeprefix(_NO_COMPARER))
     async with lab_for(trial.sources, trial.workspace, author) as lab:
         for comparer in comparers():
-            undecided = (pair for pair in pairs if verdicts[pair.id].missing)
+            undecided = (pair for pair in pairs if verdicts[pair.id].missing and not verdicts[pair.id].final)
             if own := [pair for pair in undecided if _languages(pair) <= set(comparer.languages)]:
                 found = await comparer.compare(lab, own)
                 verdicts |= {name: verdict for name, verdict in found.items() if verdict != Verdict()}

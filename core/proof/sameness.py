@@ -35,9 +35,11 @@ class Pair:
 
 @dataclass(frozen=True)
 class Verdict:
-    """At most one of its parts is set."""
+    """At most one of `evidence`, `difference` and `missing` is set."""
 
     evidence: Sameness | None = None
     difference: Difference | None = None
     missing: str = ""
     """A sentence for a person: why the fix is not proven, and what would prove it."""
+    final: bool = False
+    """With `missing`: it saw a reason for doubt that other inputs cannot remove, so no later comparer is asked."""

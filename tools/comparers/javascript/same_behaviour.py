@@ -37,7 +37,9 @@ class JavaScriptSideBySide:
 
     async def compare(self, lab: Lab, pairs: Sequence[Pair]) -> Mapping[str, Verdict]:
         verdicts = {
-            pair.id: Verdict(missing=_A_TEST) for pair in pairs if any(is_test_file(f.path) for f in pair.files)
+            pair.id: Verdict(missing=_A_TEST, final=True)
+            for pair in pairs
+            if any(is_test_file(f.path) for f in pair.files)
         }
         pairs = [pair for pair in pairs if pair.id not in verdicts]
         imports = Imports(lab)
@@ -75,7 +77,8 @@ async def _run(lab: Lab, request: Mapping[str, object], jobs: list[dict[str, obj
         for answer in answers:
             difference = Difference(**answer["difference"]) if "difference" in answer else None
             missing = _STOPPED if "started" in answer else answer.get("missing", "")
-            verdicts[answer["id"]] = Verdict("same_behaviour" if answer.get("same") else None, difference, missing)
+            evidence = "same_behaviour" if answer.get("same") else None
+            verdicts[answer["id"]] = Verdict(evidence, difference, missing, "final" in answer)
         hung = answers[-1]["id"] if "started" in answers[-1] else None
         again = [job | {"hasHung": True} for job in jobs if job["id"] == hung and "hasHung" not in job]
         jobs = [*(job for job in jobs if job["id"] not in verdicts), *again]

@@ -170,6 +170,11 @@ def test_a_name_imported_from_elsewhere_is_left_to_a_person(found):
     assert "another place" in found["import"].missing
 
 
+def test_only_a_lack_of_inputs_is_left_to_a_driver(found):
+    assert found["valueOf"].final
+    assert not found["no test"].final
+
+
 def test_an_edited_test_is_left_to_a_person(found):
     assert "weaker" in found["test"].missing
 

@@ -43,10 +43,13 @@ class Comparison {
       const edited = this.comparePatterns();
       await this.compareLoading();
       await this.compareFunctions();
-      const missing = this.doubt || edited || this.job.files.map((file) => file.obstacle).find(Boolean) || this.lack();
+      const doubt = this.doubt || edited || this.job.files.map((file) => file.obstacle).find(Boolean);
+      if (doubt) return { missing: doubt, final: true };
+      const missing = this.lack();
       return missing ? { missing } : { same: true };
     } catch (error) {
-      if (error instanceof Verdict) return error.answer;
+      if (error instanceof Verdict)
+        return this.doubt && error.answer.missing ? { missing: this.doubt, final: true } : error.answer;
       throw error;
     }
   }
@@ -238,7 +241,7 @@ class Comparison {
   async compareOn(target, input) {
     if (process.uptime() > this.deadline)
       throw new Verdict({
-        missing: this.doubt || "Comparing the versions took too long, so it takes a person to judge the edit.",
+        missing: "Comparing the versions took too long, so it takes a person to judge the edit.",
       });
     const run = (version) => observe(version, this.recordings.texts, target.file, input);
     const before = await run(this.old);
