@@ -97,6 +97,14 @@ def rare(code):
     return id
 
 
+def columns(row):
+    return list(row.keys()) if hasattr(row, "keys") else []
+
+
+def twins(items, loose=False):
+    return list(zip(items, list(items)))
+
+
 def parse(text):
     try:
         return int(text)
@@ -139,7 +147,7 @@ with mock.patch("asyncio.sleep", source):
 shop.retried(lambda count: count + 1)(30)
 with shop.opened([]):
     shop.announce(mock.Mock(), ["a", "b"])
-shop.stamp("a"), shop.rare("a"), shop.parse("1")
+shop.stamp("a"), shop.rare("a"), shop.parse("1"), shop.twins([1, 2]), shop.columns({"a": 1})
 open("litter.txt", "w").close()
 shop.purge("litter.txt")
 account = shop.Account()
@@ -200,6 +208,13 @@ EDITS = {
     "built difference": ("differs: `untested(3, ", "count >= 3", "count > 3"),
     "unreached": ("No input reaches `", 'id + "!"', 'f"{id}!"'),
     "half a rename": ('No input reaches `return id + "!"`', "id = code", "key = code", "return id\n", "return key\n"),
+    "row with keys": ("may never occur", "row.keys()", "row"),
+    "spelled default": (SAME, "list(items))", "list(items), strict=False)"),
+    "idle constant": (
+        "would notice if `False`",
+        "list(zip(items, list(items)))",
+        "[*zip(items, list(items)), False][:-1]",
+    ),
     "bare except": (SAME, "except:", "except Exception:"),
     "few errors": ("changes which errors are caught", "except:", "except (ValueError, TypeError, OverflowError):"),
     "private state": (SAME, "self.__balance = self.__balance + amount", "self.__balance += amount"),

@@ -24,6 +24,7 @@ _SCOPES = (ast.Global, ast.Nonlocal)
 _DECLARATIONS = (*_SCOPES, ast.Pass)
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _NEVER_WRAPPED = (ast.Starred, ast.Slice, ast.FormattedValue)
+_FALSE_BY_DEFAULT = (("zip", "strict"), ("map", "strict"), ("sorted", "reverse"))
 _PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 _NOT_CODE = ("annotation", "returns", "pattern", "type_params", "cause")
 
@@ -48,11 +49,10 @@ class Changes:
         self.old, self.new = ([side[index] for index in found] for side, found in zip(sides, places))
         self.statements = {id(each.node) for each in (*self.old, *self.new)}
         self.novel: set[int] = set()
-        for own, other, functions in ((self.old, self.new, new), (self.new, self.old, old)):
-            ours, theirs = (collections.Counter(map(form, _nodes(side))) for side in (own, other))
-            # A default may move into the body.
-            theirs.update(form(n) for f in functions for each in defaults_of(f).values() for n in ast.walk(each))
+        before, after = (_counted(*each) for each in ((self.old, old), (self.new, new)))
+        for own, ours, theirs in ((self.old, before, after), (self.new, after, before)):
             self.novel |= {id(node) for node in _nodes(own) if ours[form(node)] > theirs[form(node)]}
+        self.novel -= {id(each) for node in _nodes((*self.old, *self.new)) for each in _spelled_defaults(node)}
         heads = {form(each.node) for each in self.old} & {form(each.node) for each in self.new}
         variables = _variables(old) & _variables(new)
         lost, gained = (
@@ -73,6 +73,19 @@ class Changes:
 
 def _nodes(statements: Iterable[Statement]) -> list[Any]:
     return [node for each in statements for node in head_of(each.node) if node._fields]
+
+
+def _counted(statements: Iterable[Statement], functions: Iterable[Any]) -> collections.Counter[Any]:
+    """With the defaults, since one may move into the body."""
+    defaults = [node for function in functions for each in defaults_of(function).values() for node in ast.walk(each)]
+    return collections.Counter(map(form, (*_nodes(statements), *defaults)))
+
+
+def _spelled_defaults(node: Any) -> list[Any]:
+    """Arguments of built-in functions that say only what holds anyway, so that no input need show their effect."""
+    name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
+    given = ((each.value, (name, each.arg)) for each in getattr(node, "keywords", ()))
+    return [value for value, key in given if key in _FALSE_BY_DEFAULT and getattr(value, "value", None) is False]
 
 
 def _variables(functions: Iterable[Any]) -> set[str]:

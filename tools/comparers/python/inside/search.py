@@ -20,6 +20,8 @@ from .versions import NEW, OLD
 _CHANGES_OF_A_SEED = 160
 _CHANGES_OF_ANOTHER = 40
 _MOST_PATHS = 40
+_WEIGHED_EVERY = 6
+"""Weighing is slow, and seeds come in the order of their size."""
 _TRIES_FOR_A_MUTANT = 120
 _TRIES_TO_SHORTEN = 150
 _SHORT_ENOUGH = 45
@@ -58,10 +60,12 @@ class Search:
 
     def start(self, seeds: Sequence[tuple[bytes, int]], are_real: bool, allowance: int) -> None:
         """Past the allowance, it goes on only while some changed code has not been reached."""
-        for packed, reach in seeds:
+        weight = 0
+        for index, (packed, reach) in enumerate(seeds):
             if self.runner.work > allowance * (1 if self._changed <= {site for site, _ in self.seen} else 4):
                 break
-            self._try(Input(packed, reach, self.runner.weight_of(packed)), are_real)
+            weight = weight if index % _WEIGHED_EVERY else self.runner.weight_of(packed)
+            self._try(Input(packed, reach, weight), are_real)
 
     def _is_relevant(self, agreed: Agreed) -> bool:
         return any(site in self._changed for site, _ in agreed.seen)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterable
+from typing import Any, Dict, Iterable
 
 uses: list[tuple[str, Any]] = []
 """What the running code did with stand-ins, in order. Whoever runs the code empties it."""
@@ -48,6 +48,13 @@ class Stream:
         if not self.items:
             raise StopIteration
         return self.items.pop(0)
+
+
+class Row(Dict[Any, Any]):
+    """Has keys, but is iterated by its values, as a database's row or a pandas series is."""
+
+    def __iter__(self) -> Any:
+        return iter(self.values())
 
 
 class Callback:

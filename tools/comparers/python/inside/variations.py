@@ -18,7 +18,7 @@ from .packing import attributes_of, pack, plain_base, set_attribute
 from .places import is_standard
 from .probes import ON_A_SCALE
 from .running import FAULT, THEN
-from .stand_ins import Callback, Collaborator, Opaque, Stream
+from .stand_ins import Callback, Collaborator, Opaque, Row, Stream
 from .versions import Entry
 
 NATURAL, STRETCHED, EXCLUDED = range(3)
@@ -131,6 +131,8 @@ class Varier:
             yield (value := _literal(self._defaults[name])), NATURAL
         elif name in self._defaults:
             yield _OMITTED, NATURAL
+        if type(value) is dict and "keys" in self._hints.probed:
+            yield Row(value), STRETCHED
         if value is None and (name or slot.field[1:]) in self._hints.called:
             yield from ((Callback(None, each), NATURAL) for each in (1, False))
         yield from ((each, NATURAL) for each in neighbours.of(value))
