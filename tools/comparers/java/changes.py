@@ -9,6 +9,7 @@ from .canonical import is_internal
 from .class_file import FINAL, PRIVATE, STATIC, ClassFile, Member, Reference, Value
 
 _VARARGS, _SYNTHETIC, _MONITOR_ENTER = 0x80, 0x1000, 194
+_PUSH_NUMBER = (16, 17)
 _NUMBERED = re.compile(r"(?<=\$)\d+")
 _NOT_TO_BE_SHARED = re.compile(r"Format|Builder|Buffer|Matcher|Calendar|Digest|Cipher|Map;|List;|Set;")
 _TAKE_PATTERNS = ("matches", "replaceAll", "replaceFirst", "split", "compile")
@@ -33,6 +34,7 @@ class _Code:
     text: str
     uses: set[Reference]
     locks: bool
+    numbers: set[int]
 
 
 class Changes:
@@ -68,6 +70,11 @@ class Changes:
 
     def _used(self, codes: dict[Reference, _Code]) -> set[Reference]:
         return {each for key in self._changed & codes.keys() for each in codes[key].uses}
+
+    @property
+    def numbers(self) -> list[int]:
+        """The small numbers and characters of the changed methods, with constants that other files declare."""
+        return sorted({n for codes in self._codes for key in self._changed & codes.keys() for n in codes[key].numbers})
 
     @property
     def uses_patterns(self) -> bool:
@@ -132,9 +139,10 @@ def _codes(classes: Sequence[ClassFile]) -> dict[Reference, _Code]:
     codes: dict[Reference, _Code] = {}
     for member in (member for owner in classes for member in owner.members if member.is_method):
         instructions = cast(tuple[Value, ...], member.attributes.get("Code", ()))
-        code = codes.setdefault(_key(member.reference), _Code("", set(), False))
+        code = codes.setdefault(_key(member.reference), _Code("", set(), False, set()))
         code.text += repr(_unnumbered(instructions))
         code.uses |= set(map(_key, _references(instructions)))
+        code.numbers |= {int.from_bytes(cast(bytes, e[1]), signed=True) for e in instructions if e[0] in _PUSH_NUMBER}
         code.locks |= any(each[0] == _MONITOR_ENTER for each in instructions)
     return codes
 

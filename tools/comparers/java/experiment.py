@@ -115,7 +115,8 @@ class Experiment:
             "topics": sorted(
                 {_VERB.sub("", _text(n)).lower().removesuffix("s") for n in near if n.type == "identifier"}
             ),
-            "numbers": [*numbers_in(near) * 3, *numbers_in(far)],
+            "characters": [each for each in self._changes.numbers if 0 <= each < 128],
+            "numbers": [*numbers_in(near) * 3, *self._changes.numbers, *numbers_in(far)],
         }
         for name, lines in lists.items():
             write_list(folder / name, lines)

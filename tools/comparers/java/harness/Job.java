@@ -69,6 +69,7 @@ final class Job {
                 for (String each : group) if (each.matches("\\W{1,3}")) marks.add(each);
             texts.add(group);
         }
+        for (String line : list("characters")) marks.add("" + (char) Integer.parseInt(line));
         for (String line : list("numbers")) {
             fractions.add(Double.valueOf(line));
             numbers.add(

@@ -105,14 +105,17 @@ final class Scalars {
     String text() {
         String text = word();
         switch (tape.below(16)) {
+            case 5:
+                for (int left = 2 + tape.below(3); left > 0; left--) text += mark() + (tape.oneIn(2) ? "a" : "");
+                break;
             case 6:
-                text = mark() + earlier() + mark() + word();
+                text = mark() + earlier() + tail();
                 break;
             case 7:
                 text = mark() + earlier() + (tape.oneIn(2) ? word() : "");
                 break;
             case 8:
-                text = earlier() + mark() + word();
+                text = earlier() + tail();
                 break;
             case 9:
                 text = constant(0) + text;
@@ -159,6 +162,12 @@ final class Scalars {
 
     private String earlier() {
         return texts.isEmpty() ? word() : tape.among(texts);
+    }
+
+    /** A separator that comes twice tells the first match from the last, and one from all. */
+    private String tail() {
+        String separator = mark();
+        return separator + word() + (tape.oneIn(2) ? separator + word() : "");
     }
 
     /** A prefix or a separator. */
