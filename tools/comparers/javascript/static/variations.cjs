@@ -140,7 +140,7 @@ class Variations {
     } else if (kind === "function") {
       for (const does of ["throws", ...(this.target.awaits ? ["waits", "rejects"] : [])])
         [undefined, 2].forEach((at) => put({ ...node, does, at }, place.depth > 1));
-      for (const value of place.depth ? [UNDEFINED, false, true] : [UNDEFINED, null, false, true, 0, 1, ""])
+      for (const value of place.depth ? [UNDEFINED, false, true, array([])] : [UNDEFINED, null, false, true, 0, 1, ""])
         put({ ...node, does: "returns", value }, true);
     }
     if (kind === "object" || kind === "array")
@@ -275,6 +275,7 @@ class Variations {
         put({ ...node, props: [...props, [key, value]] }, !known.length);
     }
     if (!node.inherits && !place.isState) {
+      put({ ...node, bare: !node.bare }, true);
       put({ ...node, inherits: object([["inherited", sample]]) }, true);
       if (props.length) put({ ...node, inherits: object(props.slice(0, 1)), props: props.slice(1) }, true);
     }
@@ -296,7 +297,9 @@ class Variations {
     if (place.isState) return;
     const declared = place.depth === 0 && this.target.declared[place.parameter];
     const isNothing = kind === "undefined" || kind === "null";
-    const isSimple = isNothing || ["string", "number", "boolean"].includes(kind);
+    // Where the checks gave only objects, a null stands for a missing object, and a number would be out of place.
+    const known = isNothing ? [...seen.keys()].filter((each) => each !== "undefined" && each !== "null") : [kind];
+    const isSimple = !known.length || known.some((each) => ["string", "number", "boolean"].includes(each));
     const samples = {
       undefined: [UNDEFINED],
       null: [null],
