@@ -47,7 +47,9 @@ class Hints:
         self.attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
         calls = [(node, last_name(node.func)) for node in nodes if isinstance(node, ast.Call)]
         self.called = {name for _, name in calls}
-        self.probed = {getattr(call.args[-1], "value", "") for call, name in calls if name == "hasattr" and call.args}
+        asked = (each for call, name in calls if name in ("hasattr", "getattr") for each in call.args[1:2])
+        self.probed = {each.value for each in asked if isinstance(each, ast.Constant)}
+        """The attributes by which it recognises a kind of value."""
         tested = (each for call, name in calls if name == "isinstance" for each in call.args[1:])
         self.types = first(name for name in _names(tested) if name in SAMPLES)
         compared = (each for node in nodes if isinstance(node, ast.Compare) for each in node.comparators)

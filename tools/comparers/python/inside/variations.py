@@ -131,8 +131,8 @@ class Varier:
             yield (value := _literal(self._defaults[name])), NATURAL
         elif name in self._defaults:
             yield _OMITTED, NATURAL
-        if type(value) is dict and "keys" in self._hints.probed:
-            yield Row(value), STRETCHED
+        if "keys" in self._hints.probed and (type(value) is dict or name) and name not in self._starred:
+            yield Row(value if type(value) is dict and value else SAMPLES["dict"]), STRETCHED
         if value is None and (name or slot.field[1:]) in self._hints.called:
             yield from ((Callback(None, each), NATURAL) for each in (1, False))
         yield from ((each, NATURAL) for each in neighbours.of(value))

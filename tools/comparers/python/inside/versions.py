@@ -10,7 +10,6 @@ import ast
 import contextlib
 import gc
 import re
-import sys
 import types
 from typing import Any, Iterable, NamedTuple, Sequence
 
@@ -304,4 +303,4 @@ def _live(definition: Function, holder: Any, scope: dict[str, Any]) -> Any:
             return each
     with contextlib.suppress(StopIteration):
         return next(filter(is_it, gc.get_referrers(scope)))
-    raise NeedsPerson(f"This Python {sys.version.split()[0]} does not keep that definition of `{definition.node.name}`")
+    raise NeedsPerson(f"Once loaded, the module does not keep that definition of `{definition.node.name}`")
