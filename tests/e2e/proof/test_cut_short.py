@@ -50,7 +50,7 @@ def test_the_final_check_is_held_to_it_too(project):
 
 def test_a_check_for_some_files_may_say_nothing_of_those_without_tests(project):
     check = "import sys, cart, tax  # noqa\nif len(sys.argv) > 2:\n    print('2 passed in 0.1s')\n"
-    shop(project, "sys.exit(1)").commit({"check.py": check})
+    shop(project, "sys.exit(1)").commit({"check.py": check, "test_later.py": ""})
     partial = command_line([sys.executable, "-S", "check.py"]) + " {files}"
     assert project.recover("--batch", "1", check=partial).counts == {"fixed": 2}
 

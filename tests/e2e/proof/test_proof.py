@@ -31,7 +31,8 @@ def test_an_edit_of_the_same_size_is_not_hidden_by_cached_bytecode(project, mode
 
 def test_a_models_edit_to_unexecuted_code_is_parked_as_only_compiled(project, model):
     model.script = rewriting(*GOOD_EDIT)
-    project.commit(parsers(1) | {"parser0.py": PARSER + "\n\n" + PARSER.replace("parse", "unused")})
+    unused = PARSER.replace("parse", "unused").replace("int(text)", "int(open(text).read())")
+    project.commit(parsers(1) | {"parser0.py": PARSER + "\n\n" + unused, "ruff.toml": 'lint.select = ["E722"]\n'})
     assert project.recover(*model.flags).counts == {"fixed": 1, "blocked": 1}
     [fix] = project.cli("review", "--json").json["fixes"]
     assert (fix["findings"][0]["line"], fix["evidence"]) == (11, ["compiled", "analyzer_confirmed"])

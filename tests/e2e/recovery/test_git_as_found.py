@@ -71,7 +71,7 @@ def test_a_sparse_partial_clone_stays_sparse(project, tmp_path):
 
 def test_a_linked_checkout(project, tmp_path):
     project.commit(TWO_SAFE_FIXES).git("worktree", "add", "-b", "side", str(tmp_path / "linked"))
-    linked = Project(tmp_path / "linked")
+    linked = Project.at(tmp_path / "linked")
     recover_and_land(linked)
     assert (linked.read("boxes.py"), project.read("boxes.py")) == (FIXED_BOXES, TWO_SAFE_FIXES["boxes.py"])
 

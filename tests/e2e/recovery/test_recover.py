@@ -15,7 +15,8 @@ def test_own_fixes_become_one_commit_a_rule_and_file_and_the_checkout_stays(proj
     assert project.on_branch("boxes.py") == "class Box:\n    size = 1\n"
     assert sorted(re.search(r"F541|UP004", subject)[0] for subject in project.subjects()) == ["F541", "UP004"]
     assert project.snapshot() == before
-    assert [fix["evidence"] for fix in project.report()["fixes"]] == [["locally_verified", "analyzer_confirmed"]] * 2
+    evidence = ["locally_verified", "analyzer_confirmed", "known_rewrite"]
+    assert [fix["evidence"] for fix in project.report()["fixes"]] == [evidence] * 2
 
 
 def test_repeating_a_finished_run_changes_nothing(project):
@@ -88,7 +89,10 @@ def test_a_saved_report_needs_no_analyzer_and_claims_less_evidence(project, tmp_
     lost = result | {"locations": [{"physicalLocation": {"artifactLocation": {"uri": "gone.py"}}}], "fixes": []}
     run = {"tool": {"driver": {"name": "lint"}}, "results": [result, lost]}
     (tmp_path / "r.sarif").write_text(json.dumps({"version": "2.1.0", "runs": [run]}), encoding="utf-16")
-    assert project.commit(TWO_SAFE_FIXES).recover("--export", tmp_path / "r.sarif").counts == {"fixed": 1, "skipped": 1}
+    unvouched = project.commit(TWO_SAFE_FIXES).recover("--export", tmp_path / "r.sarif")
+    assert unvouched.counts == {"blocked": 1, "skipped": 1}, "SARIF does not say that a fix is safe"
+    assert project.cli("approve", "--all").code == 0
+    assert project.cli("status", "--json").counts == {"fixed": 1, "skipped": 1}
     report = project.report()
     assert report["fixes"][0]["evidence"] == ["locally_verified"]
     assert report["left"][0]["path"] == "gone.py"
@@ -173,7 +177,7 @@ def test_a_message_or_a_file_name_does_not_act_from_a_commit(project):
     )
     project.commit({name: source, "check.py": f"exec(open({name!r}).read())\nf(0), f(1)\n"})
     project.commit({"ruff.toml": 'lint.select = ["SIM108"]\n'})
-    assert project.recover().counts == {"fixed": 1}
+    assert project.recover("--review", "none").counts == {"fixed": 1}
     message = project.git("log", "-1", "--format=%B", project.branch)
     words = r"#\d|@bo|\[skip ci\]"
     assert not re.search(words, message)

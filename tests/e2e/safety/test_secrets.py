@@ -68,10 +68,13 @@ def test_the_search_for_leaks_sees_them():
     assert leaks(json.dumps(base64.b64encode(LOGIN.encode()).decode())) == [s for s in SECRETS if s != PRINTED]
 
 
-def test_a_fix_on_a_line_with_secrets_waits_and_lands_whole(project, model, tmp_path):
+@pytest.mark.parametrize("refusal", ["AssertionError: [masked secret]", "It changes behaviour"])
+def test_a_fix_on_a_line_with_secrets_waits_and_lands_whole(project, model, tmp_path, monkeypatch, refusal):
+    if "AssertionError" in refusal:  # The wrong edit must get as far as the checks.
+        monkeypatch.setattr("sonarremedy.agents.proof.behaviour.comparers", list)
     model.script = in_turn(rewriting("== None", "is not None"), rewriting("== None", "is None"))
     assert project.commit(FILES).recover(*model.flags, "--review", "all").counts == {"blocked": 1}
-    assert "AssertionError: [masked secret]" in model.prompts[1]
+    assert refusal in model.prompts[1]
     reports = [project.cli("report", "--format", form).out for form in ("html", "markdown", "json")]
     assert PLACEHOLDER.search(reports[0])
     archive = tmp_path / "state.gz"

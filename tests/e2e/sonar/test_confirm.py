@@ -22,7 +22,9 @@ def test_fixes_are_confirmed_in_a_scratch_project_and_the_real_one_is_untouched(
     before = copy.deepcopy(sonar.projects["shop"])
     result = shop.recover(*model.flags, "--scan", SCAN)
     assert (result.code, result.counts, result.json["sonar_confirmed"]) == (0, {"fixed": 3}, 3)
-    assert {tuple(fix["evidence"]) for fix in shop.report()["fixes"]} == {("locally_verified", "sonar_confirmed")}
+    assert {tuple(fix["evidence"]) for fix in shop.report()["fixes"]} == {
+        ("locally_verified", "same_behaviour", "sonar_confirmed")
+    }
     assert sonar.open_issues(scratch_of(sonar)) == []
     assert sonar.projects["shop"] == before
     assert shop.recover(*model.flags, "--scan", SCAN).json == result.json

@@ -144,7 +144,7 @@ class Experiment:
                 *(each if len(each) < 110 else f"...{each[-110:]}" for each in details[:1]),
                 *(each[:110] for each in details[1:3]),
             )
-            return Verdict(missing=f"A person has to judge whether callers can meet this: {shown}.")
+            return Verdict(missing=f"A person has to judge whether callers can meet this: {shown}.", final=True)
         if word in _LACKS:
             site = self._sites[int(details[0])]
             place = f"{'the old ' * site.is_old}{PurePosixPath(site.path).name}:{site.line}"

@@ -40,6 +40,7 @@ class _Answer(BaseModel):
     evidence: Literal["same_code", "same_behaviour"] | None = None
     difference: tuple[str, str, str] | None = None
     missing: str = ""
+    final: bool = False
 
 
 class PythonComparer:
@@ -133,4 +134,4 @@ def _verdict(file: Path) -> Verdict:
         answer = _Answer.model_validate(json.loads(file.read_bytes()))
     except (OSError, ValueError):
         return Verdict(missing=_UNFINISHED)
-    return Verdict(answer.evidence, answer.difference and Difference(*answer.difference), answer.missing)
+    return Verdict(answer.evidence, answer.difference and Difference(*answer.difference), answer.missing, answer.final)

@@ -21,7 +21,7 @@ from .same_behaviour import Bench, require_same_behaviour
 from .same_code import is_same_code
 from .stand_ins import Unusable
 from .surroundings import Surroundings
-from .verdicts import Differs, NeedsPerson, Unproven
+from .verdicts import Differs, Doubtful, NeedsPerson, Unproven
 
 _MORE_MEMORY = 2**29
 _CPU_SECONDS = 60
@@ -119,7 +119,7 @@ def _behaviour(bench: Bench, edits: list[Edit]) -> dict[str, Any]:
     except Differs as difference:
         return {"difference": difference.args}
     except Unproven as reason:
-        return {"missing": str(reason)}
+        return {"missing": str(reason), "final": isinstance(reason, Doubtful)}
     except (Exception, Unusable) as error:
         return {"missing": str(NeedsPerson(f"Its versions could not be run side by side ({error!r})"))}
     return {"evidence": "same_behaviour"}

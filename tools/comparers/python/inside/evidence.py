@@ -16,7 +16,7 @@ from .search import Search
 from .seeds import Seeds
 from .surroundings import Surroundings
 from .variations import Varier
-from .verdicts import Unproven
+from .verdicts import Doubtful, Unproven
 from .versions import OLD, Entry, Versions
 
 # Work is counted in steps of about a microsecond, and not in time, so that a verdict does not depend on the machine.
@@ -76,7 +76,9 @@ class Judge:
             if not sum(len(list(itertools.islice(each, _ROUND))) for each in allowed):
                 break
             lack = self._lack()
-        if reason := next((search.doubt for search in searches if search.doubt), self._versions.unanswered or lack):
+        if doubt := next((search.doubt for search in searches if search.doubt), ""):
+            raise Doubtful(doubt)
+        if reason := self._versions.unanswered or lack:
             raise Unproven(reason)
 
     def _explore(self, search: Search, steps: Iterator[bool]) -> None:

@@ -12,5 +12,9 @@ class NeedsPerson(Unproven):
         super().__init__(f"{reason}, so a person has to judge the edit.")
 
 
+class Doubtful(Unproven):
+    """The versions were seen to part, which other inputs cannot make good."""
+
+
 class Differs(Exception):
     """Holds the input, and what the old and the new code did with it."""
