@@ -39,4 +39,6 @@ def test_core_does_no_io():
 
 def test_every_package_is_in_the_distribution():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
-    assert set(listed) == {".".join(("sonarremedy", *file.parent.parts)) for file in SOURCES}
+    assert set(listed) == {
+        ".".join(("sonarremedy", *file.parent.parts)) for file in SOURCES if file.parent.name != "harness"
+    }  # Those ship as data.

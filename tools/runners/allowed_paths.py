@@ -48,7 +48,7 @@ def view_of(launch: Launch) -> View:
     for path in sorted(_existing([*(path for _, path in caches), *own_caches, *access.writable])):
         _show(rules, path, "write")
     tools = [*(path for _, path in toolchains), *_NEEDED, *installations(os.environ), *access.readable]
-    for path in sorted(_existing(set(map(os.fspath, tools)))):
+    for path in sorted(_existing(set(map(str, tools)))):
         real = os.path.realpath(path)
         # A folder on PATH may be the home itself, and a script may lie directly in /tmp.
         if rules.get(real) != "hide" and not any(_within(real, each) for each in secret):

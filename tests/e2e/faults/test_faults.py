@@ -16,12 +16,13 @@ from support.project import CHECK
 from support.sample_code import GOOD_EDIT, PARSER, TWO_SAFE_FIXES, parsers
 from support.scripted_model import CutOff, Refuse, in_turn, rewriting
 
+pytestmark = pytest.mark.slow
+
 FIX = rewriting(*GOOD_EDIT)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
 
 @posix
-@pytest.mark.slow
 def test_kills_at_random_moments(tmp_path, monkeypatch):
     from support.killing import kill_repeatedly
 
@@ -70,7 +71,6 @@ def when_fixed(code):
     }
 
 
-@pytest.mark.slow
 def test_a_check_that_hangs_on_an_edit_costs_only_that_edit(project):
     result = project.commit(when_fixed("time.sleep(600)")).recover("--check-timeout", "2")
     assert (result.counts, project.subjects()) == ({"fixed": 1, "pending": 1}, ["Fix F541 in names.py"])

@@ -10,6 +10,8 @@ from support.sample_code import GOOD_EDIT, ONE_RISKY_FIX, PARSER, parsers
 from support.scripted_model import rewriting
 from support.serving import until
 
+pytestmark = pytest.mark.slow
+
 FIX = rewriting(*GOOD_EDIT)
 
 
@@ -38,7 +40,6 @@ def test_killed_during_a_check_the_same_command_finishes(project, model, tmp_pat
     assert len(model.requests) == 4
 
 
-@pytest.mark.slow
 def test_a_second_recover_is_refused_and_an_answer_is_passed_on(project, model):
     release = threading.Event()
     model.script = lambda prompt: (release.wait(120), FIX(prompt))[1]
@@ -58,7 +59,6 @@ def test_a_second_recover_is_refused_and_an_answer_is_passed_on(project, model):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signal")
-@pytest.mark.slow
 def test_termination_says_how_to_go_on(project, model):
     release = threading.Event()
     model.script = lambda prompt: (release.wait(120), FIX(prompt))[1]

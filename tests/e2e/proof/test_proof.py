@@ -31,7 +31,7 @@ def test_an_edit_of_the_same_size_is_not_hidden_by_cached_bytecode(project, mode
 
 def test_a_models_edit_to_unexecuted_code_is_parked_as_only_compiled(project, model):
     model.script = rewriting(*GOOD_EDIT)
-    unused = PARSER.replace("parse", "unused").replace("int(text)", "int(open(text).read())")
+    unused = PARSER.replace("parse", "unused").replace("return 0", "return __import__('time').time_ns()")
     project.commit(parsers(1) | {"parser0.py": PARSER + "\n\n" + unused, "ruff.toml": 'lint.select = ["E722"]\n'})
     assert project.recover(*model.flags).counts == {"fixed": 1, "blocked": 1}
     [fix] = project.cli("review", "--json").json["fixes"]

@@ -6,6 +6,8 @@ import pytest
 from support.scripted_model import in_turn
 from support.sonar_shop import BARE, DIFFERS, SCAN, SHOP, analyse, calling
 
+pytestmark = pytest.mark.slow
+
 PRICES = "def price(size):\n    if size > 10:\n        return size * 2\n    return size\n"
 UNCOVERED = BARE | {"src/prices.py": PRICES, "tests/test_prices.py": calling("prices", "price(1) == 1")}
 BODY = "".join(f"    total += {number}\n" for number in range(1, 12)) + "    return total\n"

@@ -6,6 +6,8 @@ import pytest
 from support.github import Problem
 from support.project import CHECK
 
+pytestmark = pytest.mark.slow
+
 PREFIX = "sonarremedy/pr/main/"
 CHECKS = 'import pathlib\n\nfor file in pathlib.Path().glob("*/*.py"):\n    exec(file.read_text(), {})\n'
 CODE = 'x = f"a"\n\n\n\nclass Box(object):\n    size = 1\n'

@@ -12,6 +12,8 @@ from support.serving import SECRET, deliver, serving, until
 from support.sonar_shop import DIFFERS, SHOP, analyse
 from support.sonar_site import open_site
 
+pytestmark = pytest.mark.slow
+
 MINOR = ("--severity", "minor")
 ELSEWHERE = "http://127.0.0.1:9"
 PAYLOAD = {
@@ -75,7 +77,6 @@ def test_a_kill_after_the_answer_loses_and_doubles_nothing(project, sonar, githu
     assert len(github.comments) == 1
 
 
-@pytest.mark.slow
 @pytest.mark.real_sonar
 def test_the_real_servers_own_webhook_leads_to_one_comment_for_each_analysis(project, github, monkeypatch, tmp_path):
     with open_site("current", tmp_path) as site:

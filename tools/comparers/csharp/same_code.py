@@ -43,7 +43,7 @@ class CSharpSameCode:
 
 def _nearest(path: str, projects: Sequence[PurePosixPath]) -> list[PurePosixPath]:
     levels = ([each for each in projects if each.parent == folder] for folder in PurePosixPath(path).parents)
-    return next(filter(None, levels), [])
+    return next(filter(None, levels), list[PurePosixPath]())
 
 
 def _verdict(old: str | UserError, new: str | UserError) -> Verdict:

@@ -100,7 +100,7 @@ def guessed_loading(lab: Lab, path: str) -> Loading:
             return Loading(python=program, search=(folder,), folder=folder)
         if Path(program).stem in ("pytest", "py.test", "coverage", "nose2"):
             beside = Path(shutil.which(program) or program).with_name("python")
-            if shutil.which(beside) or not beside.is_absolute():
+            if shutil.which(str(beside)) or not beside.is_absolute():
                 return Loading(python=str(beside), search=(folder,), folder=folder)
     python = next((name for name in ("python3", "python") if shutil.which(name)), sys.executable)
     return Loading(python=python, search=(str(lab.shell.folder),), folder=str(lab.shell.folder))
