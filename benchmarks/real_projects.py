@@ -75,7 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", default=list(PROJECTS))
-    parser.add_argument("--review", default="none")
+    parser.add_argument("--review", default="risky")
     arguments = parser.parse_args()
     for name in arguments.names:
         print(name, json.dumps(measure(name, arguments.folder.resolve(), arguments.review)), flush=True)

@@ -92,7 +92,7 @@ def recover(
         return editing_flagged_lines(prompt, {"E722": lambda line: line.replace("except:", caught)})
 
     with ScriptedModel(script) as model:
-        words = ("recover", "--check", CHECK, *model.flags, "--review", "none", "--execute", *flags)
+        words = ("recover", "--check", CHECK, *model.flags, "--execute", *flags)
         result, whole, peak = measured(root, *words)
     return {
         "seconds": time.monotonic() - first[0],
@@ -182,6 +182,7 @@ def kills(root: Path) -> Figures:
 
 BENCHMARKS: dict[str, Callable[[Path], Figures]] = {
     "quick-check": lambda root: schedule(root, [1] * 3000, 2),
+    "short-run": lambda root: schedule(root, [1] * 240, 1),
     "slow-check": lambda root: schedule(root, [1] * 3000, 60),
     "skewed": lambda root: schedule(root, [100] * 15 + [1] * 1500, 2),
     **{f"{share}%-bad": lambda root, share=share: check_runs(root, share / 100) for share in (0, 5, 25)},
