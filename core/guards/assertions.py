@@ -33,12 +33,14 @@ _CLAIMS = {
 _ASSERTING = re.compile(r"(?:assert(?:ion)?_?|Assert(?:ion)?|toBe)(\w*)|(equals|(?:Are)?(?:Not)?Equal)")
 _NULLS = words("None null nil undefined")
 _FRAMEWORKS = words("self pytest Assert Assertions")
+_EXCUSES = words("xfail skipif skipIf skipUnless skipTest")
+"""A test is stricter without these."""
 _FIELD = re.compile(r"%[-#0+\d.]*[a-z]|\{[^{}]*\}")
 
 
 def weaker_test(case: Case) -> Iterator[str]:
     old, new = case.old, case.new
-    lost = _operands(case, old, "call") - _operands(case, new, "call") - case.mentioned
+    lost = _operands(case, old, "call") - _operands(case, new, "call") - case.mentioned - _EXCUSES
     if line := _rewritten_assertion(case):
         was, now = _claims(case, old), _claims(case, new)
         is_looser = now.pop("same", 0) < was.pop("same", 0) or was != now

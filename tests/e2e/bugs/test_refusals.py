@@ -25,7 +25,7 @@ REFUSED = {
     "other.py is outside the approved diagnosis": (development(fix(), new_test(), edit("other.py", "1", "2")), "FAIL"),
     "placeholder": (development(fix("if not prices:\n        return 0  # TODO: decide"), new_test()), "FAIL"),
     "gains unsafe code: `eval(`": (development(fix("if not prices:\n        return eval('0')"), new_test()), "FAIL"),
-    "A new warning in basket.py: F841": (
+    "In basket.py: A new finding appeared: F841": (
         development(fix("if not prices:\n        unused = 1\n        return 0"), new_test()),
         "FAIL",
     ),

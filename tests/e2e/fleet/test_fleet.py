@@ -104,7 +104,7 @@ def test_the_budget_and_the_rate_hold_for_all_workers_together(fleet, model):
     fleet.submit(model, {"max_requests": 5}, review="none")
     other = fleet.start("--until-idle")
     standing = fleet.work()
-    assert other.wait(120) == 0
+    assert other.wait(120) == 4, "the budget is spent, with findings left"
     assert (len(model.requests), standing["spend"]["requests"], standing["findings"]["fixed"]) == (5, 5, 5)
     assert standing["status"] == "budget_spent" and "`max_requests`" in fleet.cli("fleet status").out
 
@@ -147,7 +147,7 @@ def test_fixes_that_are_not_merged_move_with_the_base_and_a_persons_commit_stays
     first = {name: fleet.branches(name)[0] for name in fleet.remotes}
     for name in fleet.remotes:
         fleet.source(name).commit(
-            {"late.py": 'TEXT = f"late"\n', "check.py": f"import late\n{TWO_SAFE_FIXES['check.py']}"}
+            {"late.py": 'TEXT = f"late"\n', "check.py": f"import late\n{TWO_SAFE_FIXES['check.py']}assert late.TEXT\n"}
         )
         fleet.source(name).git("fetch", "origin")
     fleet.source("merged").git("merge", f"origin/{first['merged']}")

@@ -72,7 +72,7 @@ def test_a_glob_that_matches_nothing_blocks(project):
 
 
 @pytest.mark.slow
-def test_a_final_check_bisects_with_only_the_failed_tests(project, tmp_path):
+def test_a_final_check_bisects_with_only_the_failed_tests(project, tmp_path, open_tmp_path):
     log = tmp_path / "log"
     tests = (
         f"import pathlib\n\n\ndef test_slow():\n    log = pathlib.Path({str(log)!r})\n"

@@ -60,6 +60,7 @@ def test_two_projects_reports_and_a_fixer(project):
     ]
     result = project.recover(
         *("--analyzer", BUILD, "--analyzer-output", "*/obj/findings.sarif", *fixers[0], *fixers[1]),
+        *("--review", "none"),  # No skill vouches for these fixes, and C# is not run side by side.
         check="dotnet run --project Shop.Tests --disable-build-servers",
     )
     assert (result.code, result.counts) == (0, {"fixed": 3})
