@@ -100,5 +100,4 @@ def _act_on(trial: Trial, fix: Fix, verdict: Verdict) -> None:
 
 
 def _may_change_behaviour(trial: Trial, fix: Fix) -> bool:
-    findings = [entry.finding for entry in trial.queue.held_by(fix)]
-    return any(each.calls_for_a_change or trial.sources.rule(each).changes_behaviour for each in findings)
+    return trial.sources.may_change_behaviour(entry.finding for entry in trial.queue.held_by(fix))

@@ -34,7 +34,6 @@ class Guards:
         new = {path: old[path].apply(fix.hunks(path)) for path in old}
         refusals, reaches = list[Refusal](), list[Reach]()
         for path, document in old.items():
-            unexecuted = frozenset[int]() if is_task else self._unexecuted(path, document)
             findings = _seen_from(path, change.findings)
             shown = map(document.locate, change.shown.get(path, ()))
             edit = FileEdit(
@@ -58,7 +57,7 @@ class Guards:
                 continue
             fix.add_risks(Risk(code, sources.hide(path, f"{path} " * is_task + text)) for code, text in risks_of(edit))
             fix.diff += sources.diff(path, document, new[path])
-            reaches.append(self._reach(path, document, fix.hunks(path), unexecuted))
+            reaches.append(self._reach(path, document, fix.hunks(path)))
         if refusals:
             raise Refusal("guards", "\n".join(each.reason for each in refusals), refusals[0].code)
         bodies = {path: (old[path].body, new[path].body) for path in old}
@@ -66,7 +65,7 @@ class Guards:
         fix.add_risks([Risk(NO_SANDBOX, unseen)] if unseen else [])
         fix.reach = "executed" if change.kind == "coverage" else max(reaches, key=list(REACH_WORDS).index)
         review = self.workspace.settings.review
-        for_a_bug = any(each.calls_for_a_change or sources.rule(each).changes_behaviour for each in change.findings)
+        for_a_bug = sources.may_change_behaviour(change.findings)
         fix.sameness = "known_rewrite" if change.origin == "analyzer" and not (fix.risks or for_a_bug) else None
         fix.needs_evidence = not fix.sameness and POLICIES[change.kind].keeps_behaviour
         risky = any(code not in ANSWERABLE or not fix.needs_evidence for code in fix.risk_codes.values())
@@ -75,16 +74,16 @@ class Guards:
 
     def _unexecuted(self, path: str, document: Document) -> frozenset[int]:
         """Lines that a fix added are known to run only if those that it changed were."""
-        reach = self.sources.reach
-        ids = set(reach[path].unexecuted if path in reach else document.ids)
+        ids = set(self.sources.reach[path].unexecuted)
         ids.update(*(fix.added_ids(path) for fix in self.sources.ledger.at_tip(path) if fix.reach != "executed"))
         heirs = (document.number(line) for line in ids & document.heirs.keys())
         return frozenset(document.numbers[line] for line in ids & document.numbers.keys()).union(heirs)
 
-    def _reach(self, path: str, before: Document, hunks: Sequence[Hunk], unexecuted: frozenset[int]) -> Reach:
+    def _reach(self, path: str, before: Document, hunks: Sequence[Hunk]) -> Reach:
         known = self.sources.reach.get(path)
         if not known or known.level != "statements":
             return "file" if known and known.level == "file" else "unreached"
+        unexecuted = self._unexecuted(path, before)
         places = [place or range(place.start - 1, place.start + 1) for place in map(before.place, hunks)]
         return "executed" if known.loaded and all(map(unexecuted.isdisjoint, places)) else "compiled"
 

@@ -1,11 +1,12 @@
 """Lends the worktree to the comparers."""
 
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import asynccontextmanager
 
 from ...core.editing.matching import located
 from ...core.model.check import Check
 from ...core.model.fix import short_id
+from ...core.text.span import Span
 from ...tools.comparers.author import Author
 from ...tools.comparers.lab import Lab
 from ...tools.files.private import make_folder
@@ -24,7 +25,8 @@ async def lab_for(sources: Sources, workspace: Workspace, author: Author) -> Asy
     assert baseline
 
     def flagged() -> dict[str, set[int]]:
-        return {path: lines for path in files_in_scope(sources) if (lines := _flagged_lines(sources, path))}
+        copies = [copy for entry in sources.queue.entries.values() for copy in entry.finding.elsewhere]
+        return {path: lines for path in files_in_scope(sources) if (lines := _flagged_lines(sources, path, copies))}
 
     async def run_checks(files: Mapping[str, bytes], variables: Mapping[str, str]) -> Finished:
         worktree.show(files)
@@ -42,12 +44,11 @@ async def lab_for(sources: Sources, workspace: Workspace, author: Author) -> Asy
     await workspace.tidy()
 
 
-def _flagged_lines(sources: Sources, path: str) -> set[int]:
-    """As the branch now has them."""
+def _flagged_lines(sources: Sources, path: str, copies: Sequence[tuple[str, Span]]) -> set[int]:
+    """As the branch now has them. `copies` are the other places of all duplicated blocks."""
     entries = [entry for entry in sources.queue.by_path.get(path, ()) if not entry.finding.unplaced]
     document = sources.ledger.on_branch(path)
     findings = [located(entry.finding, document) for entry in entries]
     spans = [span for each in findings for span in (each.span, *each.related) if span]
-    others = (entry.finding for entry in sources.queue.entries.values() if entry.finding.elsewhere)
-    spans += [document.locate(span) for each in others for other, span in each.elsewhere if other == path]
+    spans += [document.locate(span) for other, span in copies if other == path]
     return {line for span in spans for line in range(span.line, span.end_line + 1)}

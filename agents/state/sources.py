@@ -1,5 +1,6 @@
 """The code as a run has it, and all that is known about it. Whatever is shown of it has its secrets masked."""
 
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from ...core.editing.secret_placeholders import Placeholders
@@ -64,6 +65,10 @@ class Sources:
 
     def rule(self, finding: Finding) -> Rule:
         return self.skills.rule(finding)
+
+    def may_change_behaviour(self, findings: Iterable[Finding]) -> bool:
+        """A right fix for a bug or a vulnerability makes the code do something else."""
+        return any(each.calls_for_a_change or self.rule(each).changes_behaviour for each in findings)
 
     def withheld(self, path: str, document: Document) -> set[int]:
         """The lines that findings call secrets. They appear in no prompt and no diff."""

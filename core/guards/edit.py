@@ -19,7 +19,6 @@ from .reparse import parse_both
 
 # Past this many token pairs, ignoring very common tokens keeps difflib from going quadratic.
 _EXACT_PAIRS = 40_000
-_SHORT_NODE = 2_000
 
 
 class Side:
@@ -38,11 +37,6 @@ class Side:
     @cached_property
     def nodes(self) -> list[Node]:
         return list(nodes_in(self.source, self.stretches)) if self.source else []
-
-    @cached_property
-    def short_nodes(self) -> list[Node]:
-        """Those whose text is worth comparing. A call around the whole file, as in a test suite, is not."""
-        return [node for node in self.nodes if node.end_byte - node.start_byte <= _SHORT_NODE]
 
     @cached_property
     def functions(self) -> list[Node]:
