@@ -10,6 +10,7 @@ from .annotations import annotated_names
 from .canonical import changed_names, close_constructors
 from .class_file import read_classes
 from .compiler import Compiled, Compiler, both_versions
+from .same_steps import rearranged_names
 from .usage import Usage
 
 
@@ -46,6 +47,7 @@ def _verdict(pair: Pair, old: Compiled, new: Compiled, usage: Usage) -> Verdict:
         was, now = (read_classes(each, pair.internal) for each in (before, after))
         close_constructors([*was, *now], usage.builds)
         names = changed_names(was, now, in_tests, usage.fields_are_read)
+        names = rearranged_names(was, now) if names is None else names
         if names is None or usage.looks_up(names):
             return OTHER_CODE
     return Verdict("same_code")

@@ -27,9 +27,12 @@ _GIVE_NAMES = words(
 
 def normal_form(root: Node) -> Form:
     """Comments, layout, quotes, needless brackets and the names of local variables are left out."""
-    pragmas = [text(node) for node in descendants(root) if node.type == "comment" and _READ_BY_TOOLS.search(text(node))]
     scopes = Scopes(root)
-    return (*pragmas, _Writer(root, scopes).form(root) if not scopes.is_dynamic else _literal_form(root))
+    return (*pragmas(root), _Writer(root, scopes).form(root) if not scopes.is_dynamic else _literal_form(root))
+
+
+def pragmas(root: Node) -> list[str]:
+    return [text(node) for node in descendants(root) if node.type == "comment" and _READ_BY_TOOLS.search(text(node))]
 
 
 def is_module(root: Node, scopes: Scopes) -> bool:

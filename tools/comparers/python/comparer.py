@@ -7,7 +7,7 @@ import shutil
 import sys
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -20,8 +20,10 @@ from ....core.model.fix import Difference
 from ....core.proof.sameness import Pair, Verdict, Versions
 from ...runners.commands import parse_command
 from ..lab import Lab
+from .flow.module import takes_same_steps
 from .hooks import PACKAGE, functions_of, source_of
 from .inside.excerpts import Excerpts
+from .inside.outline import Edit
 from .inside.project import Project
 from .inside.same_code import is_same_code
 from .recording import Loading, Recording
@@ -31,7 +33,7 @@ _START = f"import sys; sys.path[0] = sys.argv[1]; from {PACKAGE}.batch import ma
 _SECONDS_TO_START = 120
 _SECONDS_A_PAIR = 30
 _MOST_PROCESSES = 3
-_LONGEST_TO_GUESS = 200_000
+_LONGEST_TO_PARSE = 200_000
 """Bytes. Its syntax trees would take hundreds of megabytes of this process."""
 _PYTHON = re.compile(r"(?i)(?:python|pypy)[\d.]*(?:\.exe)?")
 _UNFINISHED = (
@@ -53,15 +55,8 @@ class PythonComparer:
         recording = Recording(lab)
         paths = [path for path in lab.paths if path.endswith((".py", ".pyi"))]
         project = Project(recording.root, paths)
-        wanted: dict[str, set[str]] = defaultdict(set)
-        excerpts, parsed = excerpts_of(pairs), Excerpts()
-        for file, function, _ in (
-            each for own in excerpts.values() for each in own if not is_test_file(each.file.path)
-        ):
-            keys = {function} if function else _changed_functions(file)
-            if recording.lacks(file.path, keys) and (wanted or not _seems_same_code(project, parsed, file, function)):
-                wanted[file.path] |= keys
-        parsed.forget()
+        excerpts = excerpts_of(pairs)
+        alike, wanted = _sort_out(project, recording, [each for own in excerpts.values() for each in own])
         if wanted:
             await recording.extend(wanted)
         loadings = {path: recording.loading_of(path) for path in {file.path for pair in pairs for file in pair.files}}
@@ -78,7 +73,8 @@ class PythonComparer:
         for loading, waiting in groups.items():
             # A pair may end the process. Those after it get another.
             for _ in range(_MOST_PROCESSES):
-                verdicts |= await _compare(lab, recording, loading, {p.id: excerpts[p.id] for p in waiting}, shared)
+                own = {pair.id: excerpts[pair.id] for pair in waiting}
+                verdicts |= await _compare(lab, recording, loading, own, alike, shared)
                 last = max(
                     (i for i, pair in enumerate(waiting) if verdicts[pair.id].missing != _UNFINISHED), default=-1
                 )
@@ -87,18 +83,36 @@ class PythonComparer:
         return verdicts
 
 
+def _sort_out(
+    project: Project, recording: Recording, excerpts: Sequence[Excerpt]
+) -> tuple[set[Excerpt], dict[str, set[str]]]:
+    """Those that take the same steps as before, and the functions whose calls have yet to be recorded for the rest."""
+    alike, wanted, parsed = set[Excerpt](), defaultdict[str, set[str]](set), Excerpts()
+    for excerpt in excerpts:
+        file, function, _ = excerpt
+        if _holds(takes_same_steps, project, parsed, excerpt):
+            alike.add(excerpt)
+        elif not is_test_file(file.path):
+            keys = {function} if function else _changed_functions(file)
+            # This interpreter's guess can spare a run of the checks. The project's own interpreter decides.
+            if recording.lacks(file.path, keys) and (wanted or not _holds(is_same_code, project, parsed, excerpt)):
+                wanted[file.path] |= keys
+    parsed.forget()
+    return alike, wanted
+
+
 def _changed_functions(file: Versions) -> set[str]:
     """Apart from one that only grows at its end. That one is flagged, and so recorded anyway."""
     functions = functions_of(source_of(file.path, file.before))
     return {key for key, node in functions.items() if (node.text or b"") not in file.after}
 
 
-def _seems_same_code(project: Project, parsed: Excerpts, file: Versions, function: str) -> bool:
-    """To this interpreter, which spares a run of the checks. The project's own interpreter decides."""
-    if len(file.before) > _LONGEST_TO_GUESS:
+def _holds(test: Callable[[Project, Edit], bool], project: Project, parsed: Excerpts, excerpt: Excerpt) -> bool:
+    file, function, _ = excerpt
+    if len(file.before) > _LONGEST_TO_PARSE:
         return False
     with warnings.catch_warnings(action="ignore"), suppress(SyntaxError, ValueError, RecursionError):
-        return is_same_code(project, parsed.edit(file.path, file.before, file.after, function))
+        return test(project, parsed.edit(file.path, file.before, file.after, function))
     return False
 
 
@@ -118,7 +132,12 @@ def guessed_loading(lab: Lab, path: str) -> Loading:
 
 
 async def _compare(
-    lab: Lab, recording: Recording, loading: Loading, pairs: Mapping[str, list[Excerpt]], shared: Mapping[str, object]
+    lab: Lab,
+    recording: Recording,
+    loading: Loading,
+    pairs: Mapping[str, list[Excerpt]],
+    alike: Container[Excerpt],
+    shared: Mapping[str, object],
 ) -> dict[str, Verdict]:
     with lab.scratch() as folder:
         written: dict[bytes, str] = {}
@@ -128,12 +147,19 @@ async def _compare(
                 Path(written.setdefault(content, str(folder / f"{len(written)}.version"))).write_bytes(content)
             return written[content]
 
-        def described(file: Versions, function: str, hollow: Versions | None) -> dict[str, object]:
+        def described(excerpt: Excerpt) -> dict[str, object]:
+            file, function, hollow = excerpt
             versions = {"before": saved(file.before), "after": saved(file.after), "function": function}
             parsed = [saved(hollow.before), saved(hollow.after)] if hollow else []
-            return {"path": file.path, **versions, "hollow": parsed, "is_test": is_test_file(file.path)}
+            return {
+                "path": file.path,
+                **versions,
+                "hollow": parsed,
+                "is_test": is_test_file(file.path),
+                "is_alike": excerpt in alike,
+            }
 
-        listed = list(enumerate([described(*each) for each in own] for own in pairs.values()))
+        listed = list(enumerate(list(map(described, own)) for own in pairs.values()))
         request = {**loading.model_dump(), **shared, "confined": lab.confined, "pairs": listed, "ids": list(pairs)}
         (folder / "request.json").write_text(json.dumps(request), encoding="utf-8")
         arguments = [loading.python, "-c", _START, str(recording.folder), str(folder / "request.json")]

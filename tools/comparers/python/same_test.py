@@ -8,11 +8,12 @@ from functools import lru_cache
 
 from ....core.proof.sameness import Pair, Verdict
 from ..lab import Lab
-from .spellings import normal_form
+from .spellings import Habits, normal_form
 
 _TESTS = re.compile(r"(?:^|/)(?:test_\w*|\w*_test|tests)\.py$")
 """Not helpers, whose users may rely on how they fail."""
 _OVERRIDE = re.compile(rb"def (assert[A-Z]\w*)|\b(assert[A-Z]\w*) *=(?!=)|addTypeEqualityFunc")
+_READS_NAMES = re.compile(rb"<lambda>|(?:(?<!__class__)(?<!\bcls)(?<!\))\.|[\"'])__(?:qual)?name__|\bco_name\b")
 _NO_ASSERTS = re.compile(r"\s-OO?\b|PYTHONOPTIMIZE")
 
 
@@ -23,12 +24,13 @@ class PythonSameTest:
         tests = [pair for pair in pairs if all(_TESTS.search(each.path) for each in pair.files)]
         if not tests or any(_NO_ASSERTS.search(check.command) for check in lab.checks):
             return {}
-        contents = (lab.worktree.read(path) or b"" for path in lab.paths if path.endswith(".py"))
+        contents = [lab.worktree.read(path) or b"" for path in lab.paths if path.endswith(".py")]
         overridden = {(m[1] or m[2] or b"assertEqual").decode() for each in contents for m in _OVERRIDE.finditer(each)}
+        habits = Habits(overridden, any(map(_READS_NAMES.search, contents)))
 
         @lru_cache(maxsize=4)  # One fix's new version is the next one's old.
         def form(content: bytes) -> str:
-            return normal_form(content, overridden)
+            return normal_form(content, habits)
 
         verdicts: dict[str, Verdict] = {}
         for pair in tests:

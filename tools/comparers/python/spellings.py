@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from copy import deepcopy
+from typing import NamedTuple
 
 _ASSERTIONS = {
     "assertTrue": "a",
@@ -29,10 +30,18 @@ _SEES_LOCALS = re.compile(rb"\b(?:locals|vars|eval|exec|_getframe|currentframe|f
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def normal_form(content: bytes, overridden: Collection[str]) -> str:
-    """`overridden` names the assertions of `unittest` that the project gives a meaning of its own."""
+class Habits(NamedTuple):
+    """Of the whole project."""
+
+    overridden: Collection[str]
+    """The assertions of `unittest` that it gives a meaning of its own."""
+    reads_names: bool
+    """Whether some code looks at the name of a function that it is handed."""
+
+
+def normal_form(content: bytes, habits: Habits) -> str:
     tree = ast.parse(content)
-    tree = _Speller(tree, overridden, bool(_SEES_LOCALS.search(content))).visit(tree)
+    tree = _Speller(tree, habits, bool(_SEES_LOCALS.search(content))).visit(tree)
     imported = {name for each in tree.body if (name := _library(each))}
     used = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
     tree.body = [each for each in tree.body if not _library(each)]
@@ -73,8 +82,8 @@ def _fails(node: ast.stmt) -> bool:
 class _Speller(ast.NodeTransformer):
     """Names in angle brackets stand for what was resolved, so no source can pass for them."""
 
-    def __init__(self, tree: ast.Module, overridden: Collection[str], sees_locals: bool) -> None:
-        self._bound, self._overridden, self._sees_locals = Counter(_bindings(tree)), overridden, sees_locals
+    def __init__(self, tree: ast.Module, habits: Habits, sees_locals: bool) -> None:
+        self._bound, self._habits, self._sees_locals = Counter(_bindings(tree)), habits, sees_locals
         self._imports: dict[str, str] = {}
         for node in tree.body:
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -92,7 +101,7 @@ class _Speller(ast.NodeTransformer):
 
     def _assertion(self, node: ast.expr) -> str:
         match node:
-            case ast.Attribute(ast.Name("self"), name) if self._in_test_case and name not in self._overridden:
+            case ast.Attribute(ast.Name("self"), name) if self._in_test_case and name not in self._habits.overridden:
                 return name
             case _:
                 return ""
@@ -109,7 +118,7 @@ class _Speller(ast.NodeTransformer):
         self.generic_visit(node)
         self._in_function = outer
         if not (outer or self._sees_locals):
-            _drop_needless_locals(node)
+            _drop_needless_locals(node, self._habits.reads_names)
         return node
 
     def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
@@ -217,7 +226,7 @@ def _expecting(caught: ast.expr, body: list[ast.stmt]) -> ast.With:
     return ast.With([ast.withitem(_call("<raises>", caught), None)], body)
 
 
-def _drop_needless_locals(function: _Function) -> None:
+def _drop_needless_locals(function: _Function, reads_names: bool) -> None:
     nodes = list(ast.walk(function))
     if any(isinstance(node, ast.Global | ast.Nonlocal | ast.ClassDef) for node in nodes):
         return
@@ -226,6 +235,8 @@ def _drop_needless_locals(function: _Function) -> None:
         node.target.id for node in nodes if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name)
     )
     calls = Counter(node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name))
+    # What a test shows about a lambda, as against a function with a name, only code that reads names can tell.
+    named = {name for name in uses if uses[name] > calls[name] and (reads_names or "lambda" in function.name.lower())}
     bindings = Counter(_bindings(function))
     for node in nodes:
         if isinstance(node, ast.ExceptHandler) and node.name and not uses[node.name] and bindings[node.name] == 1:
@@ -234,11 +245,11 @@ def _drop_needless_locals(function: _Function) -> None:
             if isinstance(node, ast.stmt | ast.ExceptHandler) and (block := getattr(node, part, None)):
                 # Only there can it not matter how long an unread variable keeps its object alive.
                 is_end = node is function or (isinstance(node, ast.With) and "'<raises>'" in ast.dump(node.items[0]))
-                setattr(node, part, _without_locals(block, uses, calls, bindings, is_end))
+                setattr(node, part, _without_locals(block, uses, named, bindings, is_end))
 
 
 def _without_locals(
-    block: list[ast.stmt], uses: Counter[str], calls: Counter[str], bindings: Counter[str], is_end: bool
+    block: list[ast.stmt], uses: Counter[str], named: set[str], bindings: Counter[str], is_end: bool
 ) -> list[ast.stmt]:
     kept: list[ast.stmt] = []
     for node in block:
@@ -247,9 +258,7 @@ def _without_locals(
                 kept.append(ast.Expr(value) if bindings[name] == 1 else node)
             case ast.Assign([ast.Name(name)], value), ast.Return(ast.Name(read)) if read == name:
                 kept[-1:] = [ast.Return(value)] if uses[name] == bindings[name] == 1 else [kept[-1], node]
-            case _, ast.FunctionDef(name, arguments, [ast.Return(ast.expr() as value)], [], None) if (
-                uses[name] == calls[name]  # Code that is handed a function can see its name.
-            ):
+            case _, ast.FunctionDef(name, arguments, [ast.Return(ast.expr() as value)], [], None) if name not in named:
                 kept.append(ast.Assign([ast.Name(name, ast.Store())], ast.Lambda(arguments, value)))
             case _:
                 kept.append(node)

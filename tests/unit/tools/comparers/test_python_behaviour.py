@@ -169,9 +169,10 @@ NAMES = "for index in range(len(names)):\n        mailer.send(names[index])"
 FALLBACK = "if fallback is not _UNSET:\n        return fallback\n    raise LookupError(name)"
 SAME = "same_behaviour"
 EDITS = {
-    "sentinel": (SAME, FALLBACK, "if fallback is _UNSET:\n        raise LookupError(name)\n    return fallback"),
+    "sentinel": (SAME, FALLBACK, "if fallback is _UNSET:\n        raise LookupError(*[name])\n    return fallback"),
     "other error": ("raises KeyError(", "raise LookupError", "raise KeyError"),
-    "helper": (SAME, SHIPPING, EXTRACTED.format('not order["paid"] or not order["address"]', "> 10")),
+    "helper": (SAME, SHIPPING, EXTRACTED.format('not order["paid"] or not order["address"]', "- 10 > 0")),
+    "only rearranged": ("same_code", SHIPPING, EXTRACTED.format('not order["paid"] or not order["address"]', "> 10")),
     "boundary": (
         "gave `5`, and now gives `9`",
         SHIPPING,
@@ -186,7 +187,7 @@ EDITS = {
         "yield from (o for o in orders if o > 0)",
     ),
     "laziness": ("paid(iter(", "for order in orders:", "for order in list(orders):"),
-    "async": (SAME, "value = await source(key)", "pending = source(key)\n    value = await pending"),
+    "async": (SAME, "value = await source(key)", "pending = source(*[key])\n    value = await pending"),
     "shorter wait": ("wait(3", "sleep(30)", "sleep(3)"),
     "closure": (
         SAME,
@@ -211,7 +212,7 @@ EDITS = {
     "built inputs": (
         SAME,
         "if count >= 3:\n        return names[:count]\n    return []",
-        "return names[:count] if count >= 3 else []",
+        "return names[:count] if 3 <= count else []",
     ),
     "built difference": ("differs: `untested(3, ", "count >= 3", "count > 3"),
     "unreached": ("No input reaches `", 'id + "!"', 'f"{id}!"'),

@@ -10,7 +10,9 @@ from support.compiling import lab_with, verdicts
 EXPECTING = "try:\n    f(1)\nexcept KeyError:\n    pass\nelse:\n    assert False, 'no error'"
 INLINE = "try:\n    f(1)\n    assert False\nexcept KeyError:\n    pass"
 RAISES = "with pytest.raises(KeyError):\n    f(1)"
+HANDED_ON = ("h = lambda: 1\nassert f(h)", "def h():\n    return 1\nassert f(h)")
 RIGHT = [
+    HANDED_ON,
     ("self.assertEqual(f(1), 2)", "assert f(1) == 2"),
     ("self.assertTrue(f(1) in g(), 'why')", "self.assertIn(f(1), g(), 'why')"),
     ("self.assertFalse(f(1))", "assert not f(1)"),
@@ -47,7 +49,6 @@ WEAKER = [
     ("assert f(1)", "with contextlib.suppress(Exception):\n    assert f(1)"),
     ("g()\nassert f(1)", "assert f(1)"),
     ("kept = g()\nassert not f(1)", "g()\nassert not f(1)"),
-    ("h = lambda: 1\nassert f(h)", "def h():\n    return 1\nassert f(h)"),
     ("dict = g\nassert dict(a=1)", "dict = g\nassert {'a': 1}"),
     (EXPECTING, RAISES.replace("KeyError", "LookupError")),
     (EXPECTING, "with contextlib.suppress(KeyError):\n    f(1)"),
@@ -63,9 +64,11 @@ def module(body):
     return imports + head + indent(body, " " * 8) + "\n"
 
 
-def python_verdicts(folder, pairs, path="tests/test_{}.py", checks=()):
+def python_verdicts(folder, pairs, path="tests/test_{}.py", checks=(), shop=""):
     files = {path.format(n): module(old) for n, (old, _) in enumerate(pairs)}
-    lab = lab_with(folder, files | {"base.py": "def assertLess(self, a, b): ..."}, checks, sandbox=False)
+    lab = lab_with(
+        folder, files | {"base.py": "def assertLess(self, a, b): ...", "shop.py": shop}, checks, sandbox=False
+    )
     edits = {repr(pair): (path.format(n), *map(module, pair)) for n, pair in enumerate(pairs)}
     edits["not collected"] = (path.format(0), "def test_it", "def check_it")
     return verdicts(PythonSameTest(), lab, edits)
@@ -73,6 +76,11 @@ def python_verdicts(folder, pairs, path="tests/test_{}.py", checks=()):
 
 def test_a_python_test_may_be_respelled_and_not_weakened(tmp_path):
     assert python_verdicts(tmp_path, RIGHT + WEAKER) == dict.fromkeys(map(repr, RIGHT), Verdict("same_test"))
+
+
+@pytest.mark.parametrize("shop", ["def f(h): return h.__name__", "def f(h): return getattr(h, '__qualname__', '')"])
+def test_a_lambda_stays_one_if_the_project_reads_the_names_of_functions(tmp_path, shop):
+    assert not python_verdicts(tmp_path, [HANDED_ON], shop=shop)
 
 
 def test_checks_that_switch_asserts_off_leave_no_evidence(tmp_path):

@@ -19,7 +19,7 @@ from .outline import Edit
 from .places import places
 from .project import Project
 from .same_behaviour import Bench, require_same_behaviour
-from .same_code import is_same_code
+from .same_code import is_same_code, new_code_loads
 from .seeds import logs_in
 from .stand_ins import Unusable
 from .surroundings import Surroundings
@@ -110,7 +110,8 @@ def _edits_to_run(bench: Bench, files: list[dict[str, Any]], imported: Container
             _excerpts.edit(f["path"], _read(f["before"]), _read(f["after"]), f["function"], *map(_read, f["hollow"]))
             for f in files
         ]
-        edits = [edit for edit in edits if not is_same_code(bench.project, edit)]
+        tests = [new_code_loads if each["is_alike"] else is_same_code for each in files]
+        edits = [edit for edit, test in zip(edits, tests) if not test(bench.project, edit)]
     except (SyntaxError, ValueError, RecursionError) as error:
         raise NeedsPerson(f"Python {sys.version.split()[0]} cannot compile it ({error})") from None
     if any(file["is_test"] and file["path"] == edit.path for file in files for edit in edits):

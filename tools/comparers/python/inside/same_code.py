@@ -32,6 +32,13 @@ def is_same_code(project: Project, edit: Edit) -> bool:
     return _is_same_module(project, Edit(edit.path, Outline(edit.old.source), Outline(edit.new.source)), renamed)
 
 
+def new_code_loads(project: Project, edit: Edit) -> bool:
+    """All that is left to ask of an edit whose functions were shown to take the same steps."""
+    for function in (*edit.added, *(after for _, after in edit.changed)):
+        _alone(edit.new, function)
+    return not edit.added or Eraser(project, edit.path, edit.old, edit.new).new_annotations_load()
+
+
 def _is_same_module(project: Project, edit: Edit, renamed: dict[str, str]) -> bool:
     """Uses up the edit's trees."""
     old, new = edit.old, edit.new

@@ -1,0 +1,1 @@
+"""Proves by their flows that two versions of Python functions do the same."""
