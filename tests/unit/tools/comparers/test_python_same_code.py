@@ -14,8 +14,10 @@ TEST = "class T(Base):\n    def testAdd(self):\n        assert 1\n"
 LATE = "import os\n\n\ndef test_a():\n    from fractions import Fraction\n\n    assert Fraction(1)\n"
 HOIST = ("    from fractions import Fraction\n", "", "import os\n", "import os\nfrom fractions import Fraction\n")
 ALIASED = "from textwrap import TextWrapper as OTW\n\n\ndef f():\n    return OTW()\n"
+TABLE = HELPER + "\n\n_SHAPES = {'flat': partial(_area, 1)}\n"
 
 SAME = {
+    "a parameter of a function in a table": (TABLE, "unused", "_unused"),
     "a standard import that moves to the top": (LATE, *HOIST),
     "an import's alias": (ALIASED, " as OTW", "", "OTW()", "TextWrapper()"),
     "a local's name": ("def f(a):\n    l = a + 1\n    return [l for _ in a]\n", "l =", "n =", "[l", "[n"),
@@ -35,6 +37,9 @@ SAME = {
     "a test's name": (TEST, "testAdd", "test_add"),
 }
 OTHER = {
+    "a parameter that a table's user names": (TABLE + "_SHAPES['flat'](unused=1)\n", "unused)", "_unused)"),
+    "a parameter that a table's user may name": (TABLE + "_SHAPES['flat'](**options)\n", "unused", "_unused"),
+    "a parameter of a function in a public table": (TABLE.replace("_SHAPES", "SHAPES"), "unused", "_unused"),
     "an import that some systems lack": tuple(each.replace("fractions", "sqlite3") for each in (LATE, *HOIST)),
     "an import that now hides another name": (LATE + "\n\ndef g():\n    return Fraction\n", *HOIST),
     "an import that something else rebinds": (LATE + "\n\nFraction = int\n", *HOIST),

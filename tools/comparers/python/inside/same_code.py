@@ -8,14 +8,14 @@ import re
 import types
 from typing import Any
 
-from .annotations import TYPING_MODULES, Eraser, annotations_in, is_plain, last_name
-from .outline import FUNCTIONS, Edit, Function, Outline, form, has_docstring, inside_classes, statements_in
+from .annotations import TYPING_MODULES, Eraser, annotations_in, is_plain
+from .outline import Edit, Function, Outline, form, has_docstring, inside_classes, statements_in
+from .parameters import is_positional
 from .project import Project, is_private, mentions
 from .standard_imports import undo_import_changes
 
 _SEES_LOCALS = frozenset({"locals", "vars", "eval", "exec", "dir", "f_locals", "_getframe", "currentframe", "query"})
 _FINDS_BY_NAME = re.compile(r"\b(?:getattr|hasattr|globals|vars|dir|getmembers)\(|__dict__")
-_CALLS_BY_POSITION = ("map", "filter", "reduce", "sorted", "sort", "min", "max", "takewhile", "dropwhile", "sub")
 _EQUAL_FIELDS = (
     "co_code co_names co_name co_flags co_argcount co_posonlyargcount co_kwonlyargcount co_nlocals co_exceptiontable"
 )
@@ -197,55 +197,12 @@ class _Comparison:
         if _layout(before) != _layout(after) or _SEES_LOCALS & set(old.co_names) or not old.co_flags & 1:
             return False
         named = range(old.co_posonlyargcount, old.co_argcount + old.co_kwonlyargcount)
+        place = self._project, self._edit.path, self._edit.old.source, old.co_name
         changed = [(i, old.co_varnames[i], new.co_varnames[i]) for i in named]
-        return all(a == b or self._is_positional(old.co_name, index, a, b) for index, a, b in changed)
-
-    def _is_positional(self, function: str, index: int, old: str, new: str) -> bool:
-        """Whether nothing can pass that parameter by name."""
-        outline = Outline(self._edit.old.source)
-        if function == "<lambda>":
-            return _lambdas_are_positional(outline.tree, old)
-        found = [e for e in statements_in(outline.tree) if isinstance(e.node, FUNCTIONS) and e.node.name == function]
-        if not found or not all(is_plain(e.node) and "fixture" not in ast.dump(e.node) for e in found):
-            return False
-        is_static = any(last_name(d) == "staticmethod" for each in found for d in each.node.decorator_list)
-        if index == 0 and not is_static and all(isinstance(each.parents[-1], ast.ClassDef) for each in found):
-            return not any(each.node.args.kwarg for each in found)
-        own = {self._edit.path: outline.text}
-        if all(any(isinstance(parent, FUNCTIONS) for parent in each.parents) for each in found):
-            return _only_called_by_position([outline.text], function, {old, new})
-        texts = self._project.mentioning(function, own).values() if is_private(function) else None
-        return texts is not None and _only_called_by_position(texts, function, {old, new})
+        return all(a == b or is_positional(*place, index, {a, b}) for index, a, b in changed)
 
 
 def _layout(names: tuple[tuple[str, ...], ...]) -> list[list[int]]:
     """Which of a function's cells are also its parameters."""
     every = [name for group in names for name in group]
     return [[every.index(name) for name in group] for group in names]
-
-
-def _lambdas_are_positional(tree: Any, parameter: str) -> bool:
-    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and last_name(node) in _CALLS_BY_POSITION]
-    safe = {id(each) for call in calls for each in (*call.args, *(keyword.value for keyword in call.keywords))}
-    lambdas = (node for node in ast.walk(tree) if isinstance(node, ast.Lambda))
-    return all(
-        id(node) in safe
-        for node in lambdas
-        if any(each.arg == parameter for each in ast.walk(node.args) if isinstance(each, ast.arg))
-    )
-
-
-def _only_called_by_position(texts: Any, function: str, names: set[str]) -> bool:
-    """A mention that is no call, as in a callback or a doctest, may lead to any call."""
-    called = 0
-    for text in texts:
-        nodes = list(ast.walk(ast.parse(text.lstrip("\ufeff"))))
-        calls = [e for e in nodes if isinstance(e, ast.Call) and last_name(e.func) == function]
-        declared = sum(isinstance(each, (ast.alias, *FUNCTIONS)) and each.name == function for each in nodes)
-        if any(isinstance(each, ast.alias) and each.name == function and each.asname for each in nodes):
-            return False
-        by_name = any(keyword.arg is None or keyword.arg in names for call in calls for keyword in call.keywords)
-        if by_name or mentions(text, function) > len(calls) + declared:
-            return False
-        called += len(calls)
-    return called > 0
