@@ -52,7 +52,9 @@ class Aims:
             for wanted in (True, False)
         )
         for group, kind, own in zip(groups, kinds, owners, strict=True):
-            for hunk in self._own(group) if not own else ():
+            hunks = [] if own else self._own(group)
+            # Its callers only follow a new signature, whatever findings lie near them.
+            for hunk in list(filter(_changes_a_signature, hunks)) or hunks:
                 near = self._near(hunk)
                 fitting = self._fitting(near, kind) if kind else set[int]()
                 served = near & (deep | shallow if kind else deep)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ..model.finding import Finding
 from ..model.fix import Patch
@@ -15,6 +16,8 @@ from .aims import Aims
 from .exact import splice
 from .ties import PlacedHunk, connected, placed_hunks, tied_groups
 
+_TIED_BY_A_STRAY = 8
+"""Findings. An answer for a whole file must not stand or fall with one odd hunk."""
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
 _KEYWORDS = frozenset(b"import from as using static type const let var require final private return".split())
 
@@ -43,8 +46,8 @@ def split_answer(
 ) -> list[Piece]:
     """Hunks that need each other go together, to the findings on or near their lines, or that share their names.
 
-    Hunks for none of these join everything, so that the guards judge them, or are left out if strays are not kept.
-    `others` are further files, each with its new body.
+    Hunks for none of these join the nearest findings, so that the guards judge them, or are left out if strays are not
+    kept. `others` are further files, each with its new body.
     """
     if not findings:
         return []
@@ -63,11 +66,15 @@ def split_answer(
         elif not own:
             own.update(index for other, theirs in owned if name & theirs for index in other)
         if not own and keep_strays:
-            own.update(everyone)
+            own.update(sorted(everyone, key=partial(_distance, findings, group))[:_TIED_BY_A_STRAY])
     return [
         _piece(path, [hunks[i] for i in sorted(i for g in linked for i in members[g])], (owners[g] for g in linked))
         for linked in connected(owners)
     ]
+
+
+def _distance(findings: Sequence[Finding], group: Sequence[PlacedHunk], index: int) -> int:
+    return abs(span.line - group[0].place.start) if (span := findings[index].span) else 0
 
 
 def _is_led_from_elsewhere(path: str, group: Sequence[PlacedHunk]) -> bool:

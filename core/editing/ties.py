@@ -114,9 +114,10 @@ def _ties(hunks: Sequence[PlacedHunk]) -> Iterator[tuple[int, int]]:
     gone, come = ({each.name for both in unmatched for each in both[side]} for side in (0, 1))
     for index, hunk in enumerate(hunks):
         for side, bindings in enumerate(unmatched[index]):
-            for name, scope, _, _ in bindings:
+            for name, scope, _, is_definition in bindings:
+                is_resigned = is_definition and all(token.text != name for token in hunk.change[side].tokens)
                 # Where a member comes or goes, a name that a hunk keeps as it was is a namesake.
-                binds_all = scope or (name in gone and name in come)
+                binds_all = scope or is_resigned or (name in gone and name in come)
                 for other in (each for each in users[side, name] if binds_all or name in hunks[each].changed_words):
                     start, end = hunks[other].stretches[side]
                     if hunks[other].path != hunk.path:

@@ -19,6 +19,8 @@ class SonarGeneric(ReportFormat[Json]):
         for issue in children(document, "issues"):
             if not (rule_id := text(issue, "ruleId")):
                 raise Malformed('an issue has no "ruleId".', SAVE_AGAIN)
+            if rules and rule_id not in rules and "severity" not in issue:
+                raise Malformed(f'an issue has the "ruleId" {rule_id[:80]!r}, which "rules" does not list.', SAVE_AGAIN)
             rule, primary = rules.get(rule_id, {}), child(issue, "primaryLocation")
             engine = text(issue, "engineId") or text(rule, "engineId") or "external"
             as_imported = {

@@ -92,6 +92,39 @@ def test_renames_of_one_name_in_two_functions_fall_apart_and_claim_no_other_find
     assert pieces("A.java", [NAME, STORE, NAME], diff, keep_strays=keep_strays) == [(0,), (2,)]
 
 
+def test_a_line_among_the_parameters_takes_its_callers_along_and_no_finding_near_them():
+    diff = """
+    | def _pad(
+    |     text,
+    +     *,
+    |     «wide»=False,
+    | ):
+    |     return text
+    | def show(a):
+    |     b = _pad(
+    |         a,
+    -         True,
+    +         wide=True,
+    |     )
+    |     go()
+    -     return b «== None»
+    +     return b is None
+    """
+    assert pieces("a.py", ["Boolean default positional argument", NONE], diff) == [(0,), (1,)]
+
+
+def test_an_odd_hunk_does_not_tie_a_whole_file_together():
+    functions = "".join(
+        f"    | def f{n}(a):\n    -     return a «== None»\n    +     return a is None\n" for n in range(12)
+    )
+    change = edit("a.py", "X1 unused", f"\n    - LIMIT = 1\n    + LIMIT = 2\n{functions}    ")
+    findings = [Finding("X1", NONE, "a.py", each.span) for each in change.findings]
+
+    found = split_answer(Document.of(change.before), change.after, findings, [])
+
+    assert [len(piece.findings) for piece in found] == [8, 1, 1, 1, 1]
+
+
 def test_a_comment_is_for_the_finding_that_asks_for_one():
     diff = """
     | class ATest {

@@ -109,6 +109,11 @@ def test_generic_issues_of_the_older_shape(parse):
     assert (finding.path, finding.related) == ("a.py", (Region(5, 5),))
 
 
+def test_a_generic_issue_whose_rule_is_not_listed_is_refused(parse):
+    with pytest.raises(UserError, match="'Unused', which \"rules\" does not list"):
+        parse(json.loads(sample("sonar_generic", ('"ruleId": "unused"', '"ruleId": "Unused"'))))
+
+
 def test_pylints_first_json_reads_as_its_second(parse):
     (entry,) = json.loads(sample("pylint", ("messageId", "message-id")))["messages"]
     assert parse([entry]) == read("pylint")
