@@ -77,7 +77,11 @@ def body(*lines, helper=()):
     return helper + "def f(a):\n" + "".join(f"    {line}\n" for line in lines)
 
 
+WRAPPER = body("def inner(x):", "    if x:", "        if a:", "            a(x)", "return inner")
+MERGED = body("def inner(x):", "    if x and a:", "        a(x)", "return inner")
+
 SAME = {
+    "an edit inside a closure": (WRAPPER, MERGED),
     "a function that is split up": (SEND, SPLIT),
     "helpers that are inlined": (SPLIT.replace("_HEAVY = 10\n", "").replace("_HEAVY", "10"), SEND),
     "a method": (METHOD, HELPED),
@@ -115,6 +119,8 @@ SLIPS = {
     "another default": ("orders, mail)", "orders, mail=None)"),
 }
 OTHER = {name: (SEND, SPLIT.replace(*slip)) for name, slip in SLIPS.items()} | {
+    "a slip inside a closure": (WRAPPER, MERGED.replace("x and a", "x or a")),
+    "a closure with another name": (WRAPPER, MERGED.replace("inner", "wrapper")),
     "a private name outside its class": (METHOD, OUTSIDE),
     "a method that may replace a library's": tuple(each.replace("Cart", "Cart(Thread)") for each in (METHOD, HELPED)),
     "a method that a prefix may find": tuple(e.replace("_taxed", "_on_tax") + "'_on_'\n" for e in (METHOD, HELPED)),

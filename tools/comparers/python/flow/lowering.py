@@ -2,8 +2,9 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -24,10 +25,11 @@ from .....core.proof.flow import (
     Unsupported,
     Variable,
 )
-from ..inside.annotations import last_name
+from .....core.proof.lockstep import run_alike
+from ..inside.annotations import is_plain, last_name
 from ..inside.outline import Function, defaults_of
 from ..inside.top_level import bound_by
-from .names import Closure, Comprehension, Definition, Locals, free_names, is_immutable, literal
+from .names import Closure, Comprehension, Definition, Locals, free_names, head_of, is_immutable, literal
 
 _NONE = Term(Constant("None", False, True))
 _PRIVATE_NAME = re.compile(r"\b__\w*[^\W_]\b")
@@ -44,14 +46,16 @@ class Module:
     resigned: Mapping[str, Definition]
     """The functions that take their arguments in another way in the other version."""
     ignores_causes: bool
+    closures: defaultdict[Hashable, list[tuple[Hashable, Flow]]]
+    """Those of both versions, by their heads."""
     used: set[str] = field(default_factory=set[str])
     """The helpers and constants that were put in place."""
 
 
-def flow_of(module: Module, function: Function) -> Flow:
+def flow_of(module: Module, function: Function, captured: Sequence[str] = ()) -> Flow:
     flow, names = Flow(), Locals(function.node)
     flow.act(("start", names.yields))
-    arguments = {name: Term(("parameter", name)) for name in names.parameters}
+    arguments = {name: Term(("parameter", name)) for name in (*names.parameters, *captured)}
     flow.end("return", _Frame(flow, module, function, ()).run(arguments))
     return flow
 
@@ -66,7 +70,7 @@ class _Frame:
         self._handled: list[str | None] = []
 
     def run(self, arguments: Mapping[str, Operand]) -> Variable:
-        for name in sorted({*self._locals.parameters, *self._locals.assigned}):
+        for name in sorted({*arguments, *self._locals.assigned}):
             self._variables[name] = self._flow.variable(arguments.get(name, UNSET))
         with self._flow.exit("return", alone=True):
             self._block(self._function.node.body)
@@ -373,7 +377,7 @@ class _Frame:
         return result
 
     def _closure(self, node: Closure) -> Operand:
-        """Its code has to stay as it is, and what it takes from outside must not change while it can run."""
+        """What it takes from outside must not change while it can run."""
         free, user = free_names(node), self._locals.user_of(node)
         captured = [name for name in free if name in self._variables]
         is_used_up = user in self._module.fixed and user not in self._variables
@@ -384,7 +388,20 @@ class _Frame:
             or (captured and self._has_private_name())
         ):
             raise Unsupported
-        return self._flow.act((self._mangled(ast.dump(node)), *captured), *(self._variables[each] for each in captured))
+        code = self._code_of(node, captured)
+        return self._flow.act((code, *captured), *(self._variables[each] for each in captured))
+
+    def _code_of(self, node: Closure, captured: Sequence[str]) -> Hashable:
+        """Equal for closures that are written alike, or that have one head and take the same steps."""
+        code, known = self._mangled(ast.dump(node)), self._module.closures
+        if code[1:] or not isinstance(node, Definition) or not is_plain(node):
+            return code
+        head = (*head_of(node), ast.dump(node.args), *captured)
+        with suppress(Unsupported):
+            flow = flow_of(self._module, Function("", node, ()), captured)
+            code = next((key for key, other in known[head] if key == code or run_alike(other, flow)), code)
+            known[head].append((code, flow))
+        return code
 
     def _has_private_name(self) -> bool:
         return any(_PRIVATE_NAME.search(name) for name in self._variables)

@@ -3,7 +3,9 @@
 import ast
 import builtins
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from .....core.languages.python.keywords import calls_fit, positions_left
 from .....core.proof.flow import Unsupported
@@ -12,7 +14,7 @@ from ..inside.annotations import is_plain, last_name
 from ..inside.outline import Edit, Function, Outline, Statement
 from ..inside.project import Project, is_private
 from .lowering import Module, flow_of
-from .names import Definition, fixed_globals, is_immutable
+from .names import fixed_globals, head_of, is_immutable
 
 _SEES_FRAMES = re.compile(
     r"\b(?:locals|globals|vars|dir|eval|exec|query|breakpoint|stack|_getframe|currentframe|\w+_stack)\("
@@ -28,10 +30,8 @@ def takes_same_steps(project: Project, edit: Edit) -> bool:
         return False
     try:
         resigned = {old.node.name for old, new in edit.changed if _is_resigned(project, edit, old, new)}
-        before, after = (
-            _module(project, edit, edit.old, edit.removed, (), resigned),
-            _module(project, edit, edit.new, edit.added, edit.come, resigned),
-        )
+        before = _module(project, edit, edit.old, edit.removed, (), resigned)
+        after = replace(_module(project, edit, edit.new, edit.added, edit.come, resigned), closures=before.closures)
         for old, new in edit.changed:
             if not run_alike(flow_of(before, old), flow_of(after, new)):
                 return False
@@ -43,7 +43,7 @@ def takes_same_steps(project: Project, edit: Edit) -> bool:
 
 def _is_resigned(project: Project, edit: Edit, old: Function, new: Function) -> bool:
     """Of its head, only which parameters are keyword-only may change, and only if all its calls still fit."""
-    name, heads = old.node.name, [_head(each.node) for each in (old, new)]
+    name, heads = old.node.name, [head_of(each.node) for each in (old, new)]
     if heads[0] != heads[1] or any(_COMPILES_SOURCE.search(last_name(each)) for each in old.node.decorator_list):
         raise Unsupported
     if ast.dump(old.node.args) == ast.dump(new.node.args):
@@ -55,11 +55,6 @@ def _is_resigned(project: Project, edit: Edit, old: Function, new: Function) -> 
     if not all(calls_fit(text.encode(), name, positions) for text in texts):
         raise Unsupported
     return True
-
-
-def _head(node: Definition) -> list[object]:
-    parts = [*node.decorator_list, *getattr(node, "type_params", ()), *filter(None, [node.returns])]
-    return [type(node), ast.get_docstring(node, clean=False), *map(ast.dump, parts)]
 
 
 def _module(
@@ -89,6 +84,7 @@ def _module(
         constants,
         {each.node.name: each.node for each in changed if each.node.name in resigned and not each.classes},
         not project.matching("__cause__|__suppress_context__", {edit.path: side.text}),
+        defaultdict(list),
     )
 
 

@@ -37,6 +37,12 @@ def is_immutable(node: ast.expr) -> bool:
     return all(map(is_immutable, node.elts)) if isinstance(node, ast.Tuple) else bool(literal(node))
 
 
+def head_of(node: Definition) -> tuple[object, ...]:
+    """What others can see of a function, apart from its parameters."""
+    parts = [*node.decorator_list, *getattr(node, "type_params", ()), *filter(None, [node.returns])]
+    return type(node), node.name, ast.get_docstring(node, clean=False), *map(ast.dump, parts)
+
+
 @lru_cache(maxsize=2)
 def fixed_globals(outline: Outline) -> dict[str, Term]:
     """The builtins, imports and definitions whose names mean the same whenever a function reads them."""
