@@ -78,7 +78,9 @@ class Guards:
         fix.reach = "executed" if change.kind == "coverage" else max(reaches, key=list(REACH_WORDS).index)
         review = self.workspace.settings.review
         for_a_bug = sources.may_change_behaviour(change.findings)
-        fix.sameness = "known_rewrite" if change.origin == "analyzer" and not (fix.risks or for_a_bug) else None
+        # Comparing on this machine would say nothing about an older release.
+        is_doubted = for_a_bug or any(code != "release" for code in fix.risk_codes.values())
+        fix.sameness = "known_rewrite" if change.origin == "analyzer" and not is_doubted else None
         fix.needs_evidence = not fix.sameness and POLICIES[change.kind].keeps_behaviour
         risky = any(code not in ANSWERABLE or not fix.needs_evidence for code in fix.risk_codes.values())
         fix.held = bool(unseen) or review == "all" or (review == "risky" and risky)

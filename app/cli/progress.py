@@ -12,6 +12,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
+from ...core.model.words import OUTCOME_WORDS
 from ...core.text.wording import duration, printable
 from ..operations.common.observer import Observer
 from .show import err, say
@@ -39,7 +40,7 @@ def _tally(session: "Session", started: float) -> tuple[int, int, str]:
     outcomes = session.queue.outcomes
     settled = sum(outcomes[each] for each in _SETTLED)
     total = settled + outcomes["pending"]
-    parts = ", ".join(f"{outcomes[each]:,} {each}" for each in _SETTLED if outcomes[each])
+    parts = ", ".join(f"{outcomes[each]:,} {OUTCOME_WORDS[each]}" for each in _SETTLED if outcomes[each])
     counts = f"{settled:,} of {total:,} findings" + (f": {parts}" if parts else "")
     return settled, total, f"[{duration(time.monotonic() - started)}] {counts if total else 'Starting'}"
 
