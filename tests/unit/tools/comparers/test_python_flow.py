@@ -86,6 +86,7 @@ SAME = {
     "helpers that are inlined": (SPLIT.replace("_HEAVY = 10\n", "").replace("_HEAVY", "10"), SEND),
     "a method": (METHOD, HELPED),
     "a helper that comes later": (PLAIN, LATE.format("")),
+    "an argument that gets its name": (FLAG, FLAG.replace("a, True", "a, wide=True")),
     "a keyword-only flag": (FLAG, KEYWORD),
     "a cause that was the context": (CAUGHT.format(""), CAUGHT.format(" from error")),
     "a needless branch": (
@@ -125,6 +126,7 @@ OTHER = {name: (SEND, SPLIT.replace(*slip)) for name, slip in SLIPS.items()} | {
     "a method that may replace a library's": tuple(each.replace("Cart", "Cart(Thread)") for each in (METHOD, HELPED)),
     "a method that a prefix may find": tuple(e.replace("_taxed", "_on_tax") + "'_on_'\n" for e in (METHOD, HELPED)),
     "a helper that comes too late": (PLAIN + "f(1)\n", LATE.format("f(1)")),
+    "an argument that gets another's name": (FLAG, FLAG.replace("a, True", "a=True, wide=a")),
     "a call that no longer fits": tuple(each + "_pad(1, 2)\n" for each in (FLAG, KEYWORD)),
     "a cause that is hidden": (CAUGHT.format(""), CAUGHT.format(" from None")),
     "a cause that code reads": tuple(CAUGHT.format(each) + "e.__cause__\n" for each in ("", " from error")),

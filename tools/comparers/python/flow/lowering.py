@@ -43,8 +43,8 @@ class Module:
     helpers: Mapping[tuple[str, ...], Function]
     """By their classes and their name."""
     constants: Mapping[str, ast.expr]
-    resigned: Mapping[str, Definition]
-    """The functions that take their arguments in another way in the other version."""
+    functions: Mapping[str, Definition]
+    """Those whose calls may pass an argument by position or by name alike."""
     ignores_causes: bool
     closures: defaultdict[Hashable, list[tuple[Hashable, Flow]]]
     """Those of both versions, by their heads."""
@@ -410,8 +410,7 @@ class _Frame:
         if helper := self._helper(node.func):
             return self._inline(helper, node, is_awaited)
         name = node.func.id if isinstance(node.func, ast.Name) and node.func.id not in self._variables else ""
-        if name in self._module.resigned:
-            arguments = self._bound(self._module.resigned[name], [], node)
+        if name in self._module.functions and (arguments := self._bound(self._module.functions[name], node)):
             result = self._flow.act((name, *sorted(arguments)), *(arguments[each] for each in sorted(arguments)))
         else:
             operands = [self._value(node.func), *map(self._value, node.args)]
@@ -454,31 +453,30 @@ class _Frame:
         if helper in callers or Locals(node).yields or is_awaited != isinstance(node, ast.AsyncFunctionDef):
             raise Unsupported
         is_bound = helper.classes and _kind(node) != "staticmethod"
-        arguments = self._bound(node, [self._value(ast.Name(self._receiver()))] if is_bound else [], call)
+        arguments = self._bound(node, call, *[ast.Name(self._receiver())] if is_bound else ())
+        if arguments is None or not all(map(is_immutable, defaults_of(node).values())):
+            raise Unsupported
         for name, default in defaults_of(node).items():
-            if not is_immutable(default):
-                raise Unsupported
             arguments.setdefault(name, self._value(default))
         self._module.used.add(node.name)
         return _Frame(self._flow, self._module, helper, callers).run(arguments)
 
-    def _bound(self, function: Definition, given: list[Operand], call: ast.Call) -> dict[str, Operand]:
-        """By parameter, without the defaults."""
-        taken = function.args
-        given += map(self._value, call.args)
-        arguments = dict(zip((each.arg for each in taken.args), given, strict=False))
-        arguments |= {each.arg or "**": self._value(each.value) for each in call.keywords}
-        names = {each.arg for each in (*taken.args, *taken.kwonlyargs)}
-        is_starred = taken.vararg or taken.kwarg or any(isinstance(each, ast.Starred) for each in call.args)
-        fits = len(arguments) == len(given) + len(call.keywords) and names == {*arguments, *defaults_of(function)}
+    def _bound(self, function: Definition, call: ast.Call, *first: ast.expr) -> dict[str, Operand] | None:
+        """By parameter, without the defaults. None, with nothing evaluated, if that takes more than syntax."""
+        taken, given = function.args, [*first, *call.args]
+        names = [*(each.arg for each in taken.args[: len(given)]), *(each.arg or "**" for each in call.keywords)]
+        given += (each.value for each in call.keywords)
+        is_starred = taken.vararg or taken.kwarg or any(isinstance(each, ast.Starred) for each in given)
+        fits = {*names, *defaults_of(function)} == {each.arg for each in (*taken.args, *taken.kwonlyargs)}
         if (
             is_starred
             or taken.posonlyargs
             or not fits
-            or (self._function.classes and any(map(_PRIVATE_NAME.search, names)))
+            or len({*names}) < len(given)
+            or _PRIVATE_NAME.search(str(names))
         ):
-            raise Unsupported
-        return arguments
+            return None
+        return dict(zip(names, map(self._value, given), strict=True))
 
 
 def _is_constant(value: Term) -> bool:

@@ -14,7 +14,7 @@ from ..inside.annotations import is_plain, last_name
 from ..inside.outline import Edit, Function, Outline, Statement
 from ..inside.project import Project, is_private
 from .lowering import Module, flow_of
-from .names import fixed_globals, head_of, is_immutable
+from .names import Definition, fixed_globals, head_of, is_immutable
 
 _SEES_FRAMES = re.compile(
     r"\b(?:locals|globals|vars|dir|eval|exec|query|breakpoint|stack|_getframe|currentframe|\w+_stack)\("
@@ -29,10 +29,10 @@ def takes_same_steps(project: Project, edit: Edit) -> bool:
     if not edit.changed or edit.gone:
         return False
     try:
-        resigned = {old.node.name for old, new in edit.changed if _is_resigned(project, edit, old, new)}
-        before = _module(project, edit, edit.old, edit.removed, (), resigned)
-        after = replace(_module(project, edit, edit.new, edit.added, edit.come, resigned), closures=before.closures)
+        before = _module(project, edit, edit.old, edit.removed, ())
+        after = replace(_module(project, edit, edit.new, edit.added, edit.come), closures=before.closures)
         for old, new in edit.changed:
+            _require_same_head(project, edit, old, new)
             if not run_alike(flow_of(before, old), flow_of(after, new)):
                 return False
             _require_defined_in_time(edit.new, new, after.used)
@@ -41,20 +41,19 @@ def takes_same_steps(project: Project, edit: Edit) -> bool:
     return all(len(each.used) == len(each.helpers) + len(each.constants) for each in (before, after))
 
 
-def _is_resigned(project: Project, edit: Edit, old: Function, new: Function) -> bool:
-    """Of its head, only which parameters are keyword-only may change, and only if all its calls still fit."""
+def _require_same_head(project: Project, edit: Edit, old: Function, new: Function) -> None:
+    """Only which parameters are keyword-only may change, and only if all its calls still fit."""
     name, heads = old.node.name, [head_of(each.node) for each in (old, new)]
     if heads[0] != heads[1] or any(_COMPILES_SOURCE.search(last_name(each)) for each in old.node.decorator_list):
         raise Unsupported
     if ast.dump(old.node.args) == ast.dump(new.node.args):
-        return False
+        return
     positions = positions_left(edit.old.source, edit.new.source, name)
     if old.classes or positions is None or not is_private(name) or name not in fixed_globals(edit.new):
         raise Unsupported
     texts = project.mentioning(name, {edit.path: edit.new.text}).values()
     if not all(calls_fit(text.encode(), name, positions) for text in texts):
         raise Unsupported
-    return True
 
 
 def _module(
@@ -63,7 +62,6 @@ def _module(
     side: Outline,
     helpers: Sequence[Function],
     rest: Sequence[Statement],
-    resigned: set[str],
 ) -> Module:
     changed = [pair[side is edit.new] for pair in edit.changed]
     code = "\n".join(line for each in (*changed, *helpers) for line in side.lines_of(each.node))
@@ -79,10 +77,10 @@ def _module(
     if side is edit.old and not all(map(is_private, names)):
         raise Unsupported
     return Module(
-        fixed_globals(side),
+        fixed := fixed_globals(side),
         {(*each.classes, each.node.name): each for each in helpers},
         constants,
-        {each.node.name: each.node for each in changed if each.node.name in resigned and not each.classes},
+        {e.name: e for e in side.tree.body if isinstance(e, Definition) and not e.decorator_list and e.name in fixed},
         not project.matching("__cause__|__suppress_context__", {edit.path: side.text}),
         defaultdict(list),
     )
