@@ -5,12 +5,14 @@ Usage: python benchmarks/outside_agent.py FOLDER NAME [--stop]
 The answers are in `answers/NAME.toml`. Each names its findings as `file:line:column:rule`, and has `edits`, or `defer`
 or `false` with a reason. `needs` are asked for first. `again` is the second attempt, after a refusal, and `drivers`
 names the first and the second driver. `wanted` says that a careful engineer would fix a finding that was deferred all
-the same. `--stop` carries the last run on, and ends at the first job that has no answer.
+the same. dd-plist has no sample: it gets all that `--sonar-local` leaves.
+`--stop` carries the last run on, and ends at the first job that has no answer.
 """
 
 import argparse
 import json
 import random
+import re
 import shutil
 import sys
 import tomllib
@@ -19,6 +21,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import sonar_local
 from projects import ESLINT, FOR_PAIRS, commit_all, fresh_copy, run, sonarremedy
 
 from sonarremedy.tools.runners.commands import command_line
@@ -27,6 +30,7 @@ SAMPLE, SEED, MOST_ROUNDS = 100, 20, 12
 _RULES = "E,W,F,A,ARG,B,BLE,C4,C90,EM,ERA,FBT,FLY,FURB,ISC,N,PERF,PIE,PL,PTH,RET,RSE,RUF,SIM,TRY,UP"
 _RUFF = ("ruff", "check", "--isolated", "--no-cache", "--select", _RULES, "--line-length", "120")
 ANALYZERS = {"tabulate": (*_RUFF, "--output-format", "json"), "superstruct": (*ESLINT[:-1], "src")}
+PROJECTS = {name: (FOR_PAIRS | sonar_local.PROJECTS)[name] for name in (*ANALYZERS, "dd-plist")}
 _TSC = ("node", "node_modules/typescript/bin/tsc", "--noEmit", "--project", "test/tsconfig.json")
 _LINTERS = ("eslint@9.14.0", "eslint-plugin-sonarjs@2.0.4", "typescript-eslint@8.14.0", "@types/lodash@4.14.144")
 _ESLINT_CONFIG = """const typescript = require("typescript-eslint");
@@ -41,7 +45,7 @@ module.exports = [
 
 def prepare(name: str, folder: Path, root: Path) -> None:
     shutil.rmtree(root, ignore_errors=True)
-    fresh_copy(name, folder / "downloads", root)
+    fresh_copy(name, folder / "downloads", root, PROJECTS[name])
     if name == "superstruct" and not (root / "sonar.config.cjs").exists():
         run(root, "npm", "install", "--ignore-scripts", "--no-package-lock", "--save-dev", *_LINTERS)
         (root / "sonar.config.cjs").write_text(_ESLINT_CONFIG)
@@ -131,7 +135,7 @@ class Agent:
     def _edits(self, job: dict[str, Any], left: dict[str, Any]) -> dict[str, Any] | None:
         for each in job["findings"]:
             place = f"{Path(job['path']).name}:{left[each['id']]['line']}:{each['column']}"
-            self.keys.setdefault(each["id"], f"{place}:{each['rule'].rpartition('/')[2]}")
+            self.keys.setdefault(each["id"], f"{place}:{re.split('[/:]', each['rule'])[-1]}")
         answers = {each["id"]: self.answers.get(self.keys[each["id"]], {}) for each in job["findings"]}
         asking = (
             answer["needs"] for each, answer in answers.items() if "needs" in answer and self._times(each, "needs") == 1
@@ -141,7 +145,7 @@ class Agent:
         edits, declined = dict[str, str](), list[dict[str, Any]]()
         for finding, answer in answers.items():
             said = left[finding]["reason"]
-            which = "again" if "was refused" in said else "edits"
+            which = "again" if "was refused" in said and not said.startswith("its own fix") else "edits"
             if not answer.keys() & {which, "defer", "false"} and (self._stop or not answer):
                 return None
             attempt = answer.get(which, [])
@@ -153,8 +157,20 @@ class Agent:
                 declined.append(
                     {"findings": [finding], "status": status, "reason": reason or answer.get("defer", said)}
                 )
-        replacements = [{"old": old, "new": new} for old, new in edits.items()]
-        return {"edits": [job["proposal_template"]["edits"][0] | {"replacements": replacements}], "declined": declined}
+        return {"edits": _by_file(job, edits), "declined": declined}
+
+
+def _by_file(job: dict[str, Any], edits: dict[str, str]) -> list[dict[str, Any]]:
+    """Each goes to the first file that shows its old text."""
+    files = {each["path"]: each | {"replacements": []} for each in job["proposal_template"]["edits"]}
+    for old, new in edits.items():
+        path = next((each["path"] for each in job["regions"] if old.strip() in each["text"]), job["path"])
+        files[path]["replacements"].append({"old": old, "new": new})
+    return [each for path, each in files.items() if each["replacements"] or path == job["path"]]
+
+
+def findings_in(name: str, root: Path) -> int:
+    return len(scan(name, root)) if name in ANALYZERS else sonar_local.scan(PROJECTS[name], root).total()
 
 
 def measure(name: str, folder: Path, stop: bool) -> None:
@@ -162,15 +178,18 @@ def measure(name: str, folder: Path, stop: bool) -> None:
     if not (stop and root.exists()):
         root.with_suffix(".notes.json").unlink(missing_ok=True)
         prepare(name, folder, root)
-        found = sorted(scan(name, root), key=key_of)
-        sample.write_text(as_sarif(random.Random(SEED).sample(found, SAMPLE)), encoding="utf-8")
-    checks = [FOR_PAIRS[name].check, *[_TSC] * (name == "superstruct")]
-    flags = ["--export", sample, "--analyzer", command_line(ANALYZERS[name]), "--execute"]
+        if name in ANALYZERS:
+            found = sorted(scan(name, root), key=key_of)
+            sample.write_text(as_sarif(random.Random(SEED).sample(found, SAMPLE)), encoding="utf-8")
+    checks = [PROJECTS[name].check, *[_TSC] * (name == "superstruct")]
+    flags = (
+        ["--export", sample, "--analyzer", command_line(ANALYZERS[name])] if name in ANALYZERS else ["--sonar-local"]
+    )
     flags += [word for each in checks for word in ("--check", command_line(each))]
     flags += ["--copy", "node_modules"] * (name == "superstruct")
     agent, rounds = Agent(name, root, stop), 0
     while rounds < MOST_ROUNDS:
-        result = sonarremedy(root, "recover", *flags)
+        result = sonarremedy(root, "recover", *flags, "--execute")
         if not (result["jobs"] or result["driver_jobs"]):
             break
         rounds += 1
@@ -191,7 +210,7 @@ def tally(name: str, root: Path, agent: Agent, checks: list[tuple[str, ...]]) ->
     }
     run(root, "git", "switch", "--detach", report["branch"])
     passed = all(run(root, *each, check=False).returncode == 0 for each in checks)
-    after = len(scan(name, root))
+    after = findings_in(name, root)
     run(root, "git", "switch", "main")
     evidence = Counter(
         fix["evidence"][-1] for fix in fixes.values() if fix["state"] == "proven" for _ in fix["findings"]
@@ -203,14 +222,14 @@ def tally(name: str, root: Path, agent: Agent, checks: list[tuple[str, ...]]) ->
         "evidence": evidence,
         "lost": lost,
         "checks pass": passed,
-        "fewer findings in a fresh scan": len(scan(name, root)) - after,
+        "fewer findings in a fresh scan": findings_in(name, root) - after,
     }
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("name", choices=ANALYZERS)
+    parser.add_argument("name", choices=PROJECTS)
     parser.add_argument("--stop", action="store_true")
     arguments = parser.parse_args()
     measure(arguments.name, arguments.folder.resolve(), arguments.stop)

@@ -1,6 +1,6 @@
 """The step that asks what shows a fix to be right. With no answer it waits for a person, and if wrong it is refused."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cache
 
 from ...core.editing.splitting import words
@@ -8,7 +8,7 @@ from ...core.errors import Refusal
 from ...core.languages import language_of
 from ...core.languages.project import Project
 from ...core.languages.regions import function_at
-from ...core.model.fix import Fix, Risk, short_id
+from ...core.model.fix import Fix, Risk, by_path, short_id
 from ...core.proof.explanations import readable
 from ...core.proof.renaming import followed
 from ...core.proof.sameness import ANSWERS, DIFFERS, UNPROVEN, Pair, Verdict, Versions
@@ -26,6 +26,7 @@ _LONGEST_SENTENCE = 600
 _BYTES_AT_ONCE = 2**26
 """Each pair holds whole files, so thousands in one long file would not fit in memory."""
 _LINES_BELOW = 3
+_PUT_OFF = "put off"
 
 _Files = dict[str, Document]
 
@@ -47,11 +48,22 @@ async def behaviour_step(trial: Trial) -> None:
             verdicts |= await _compare(trial, pairs)
             pairs, size = [], 0
     verdicts |= await _compare(trial, pairs) if pairs else {}
+    followers = {fix for own in by_path(trial.fixes).values() for fix in own[1:]}
     # A verdict counts for nothing once another fix to the same function has left the trial.
     for fix, key in _keys(trial):
-        if waiting.get(fix) == key and fix.id in verdicts:
+        if waiting.get(fix) == key and fix.id in verdicts and not _put_off(trial, fix, verdicts[fix.id], followers):
             fix.compared = key
             _act_on(trial, fix, verdicts[fix.id])
+
+
+def _put_off(trial: Trial, fix: Fix, verdict: Verdict, followers: Container[Fix]) -> bool:
+    """It gets one more comparison in a later batch, once the earlier fixes to its file have been judged."""
+    if not verdict.is_old_broken or fix not in followers or fix.held or fix.compared == _PUT_OFF:
+        return False
+    fix.compared = _PUT_OFF
+    trial.fixes.remove(fix)
+    trial.prune()
+    return True
 
 
 def _in_place(trial: Trial) -> Iterator[tuple[Fix, _Files, _Files]]:

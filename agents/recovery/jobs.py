@@ -23,6 +23,7 @@ from .uses import MOST_FILES, use_lines
 
 _CODE_CHARACTERS = 6000
 _OTHER_FILES = 5
+_MOST_WIDENINGS = 3
 
 
 class JobSize(NamedTuple):
@@ -142,11 +143,22 @@ def _job(own: JobFile, entries: Sequence[Entry]) -> Job:
 def _job_file(sources: Sources, path: str, shown: set[int], imports: bool = True) -> JobFile:
     document = sources.ledger.tip(path)
     withheld = sources.withheld(path, document)
-    regions = [Snippet(lines) for lines in _runs(shown - withheld)]
+    regions = [Snippet(lines) for lines in _runs(_quotable(document, shown) - withheld)]
     lines = imports_region(path, document.body) if imports else range(0)
     if lines.start and not (shown | withheld) & {lines.start, *lines}:
         regions.append(Snippet(lines, imports=True))
     return JobFile(path, document, tuple(regions))
+
+
+def _quotable(document: Document, shown: set[int]) -> set[int]:
+    """An exact edit has to quote text that is shown only once, so a region that another repeats gets more lines."""
+    for _ in range(_MOST_WIDENINGS):
+        texts = {lines: b"".join(document.lines[lines.start - 1 : lines.stop - 1]) for lines in _runs(shown)}
+        whole = b"".join(texts.values())
+        if not (repeated := [lines for lines, text in texts.items() if whole.count(text) > 1]):
+            break
+        shown = shown.union(n for e in repeated for n in (e.start - 1, e.stop) if 0 < n <= len(document.lines))
+    return shown
 
 
 def _size(document: Document, lines: set[int]) -> int:

@@ -46,3 +46,5 @@ class Verdict:
     """A sentence for a person: why the fix is not proven, and what would prove it."""
     final: bool = False
     """With `missing`: it saw a reason for doubt that other inputs cannot remove, so no later comparer is asked."""
+    is_old_broken: bool = False
+    """With `missing`: the old version does not compile, for which another fix of the batch may be to blame."""

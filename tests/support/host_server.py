@@ -6,11 +6,13 @@ import re
 import subprocess
 import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from importlib import import_module
 from typing import NamedTuple
 from unittest import mock
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from .loopback import LoopbackServer
 
 
 class Problem(Exception):
@@ -39,7 +41,7 @@ def route(methods, template):
     return mark
 
 
-class HostServer(ThreadingHTTPServer):
+class HostServer(LoopbackServer):
     """`remote` is the bare repository whose branches its pull requests are about.
 
     A stand-in adds `answer`, `end`, the `environment` of a job on its server, and the `remote_url` of a clone.
@@ -51,8 +53,8 @@ class HostServer(ThreadingHTTPServer):
     remote_url = None
 
     def __init__(self, remote=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.remote, self.origin = remote, f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
+        self.remote = remote
         self.url = self.origin + self.prefix
         self.pulls, self.requests, self.exchanges = [], [], []
         self.acted = []
@@ -60,14 +62,6 @@ class HostServer(ThreadingHTTPServer):
         self.before = self.after = lambda method, path: None
         """Either may raise Problem. After `after`, the request has taken effect."""
         self.lock = threading.Lock()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        """A client that a test kills breaks its connection."""
 
     @property
     def writes(self):

@@ -1,9 +1,10 @@
 """Loopback stand-ins that answer in five providers' own wire formats, with the error bodies that those document."""
 
 import json
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from .loopback import LoopbackServer
 
 ENVIRONMENT = {
     **dict.fromkeys(["OPENAI_API_KEY", "AZURE_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"], "stand-in-key"),
@@ -145,25 +146,17 @@ FAULTS = {
 }
 
 
-class Provider(ThreadingHTTPServer):
+class Provider(LoopbackServer):
     """`script` gets a request's body, and gives an Answer, or None to close the connection."""
 
     def __init__(self, script=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.script = script
         self.requests = []
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        """A client that gives up breaks its connection."""
 
     @property
     def address(self):
-        return f"http://127.0.0.1:{self.server_port}"
+        return self.origin
 
 
 class _Handler(BaseHTTPRequestHandler):

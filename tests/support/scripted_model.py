@@ -2,9 +2,10 @@
 
 import json
 import re
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from .loopback import LoopbackServer
 
 _REGION = re.compile(r"^### Region (\d+) .*\n(`{3,}).*\n((?s:.*?))^\2$", re.MULTILINE)
 
@@ -47,26 +48,16 @@ def in_turn(*answers):
     return answer
 
 
-class ScriptedModel(ThreadingHTTPServer):
-    request_queue_size = 256
-
+class ScriptedModel(LoopbackServer):
     def __init__(self, script=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.script = script
         self.requests = []
         self.keys = []
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        """A client that a test kills breaks its connection."""
 
     @property
     def flags(self):
-        return ("--model", "openai/scripted", "--api-base", f"http://127.0.0.1:{self.server_port}/v1")
+        return ("--model", "openai/scripted", "--api-base", f"{self.origin}/v1")
 
     @property
     def prompts(self):

@@ -1,26 +1,22 @@
 """TypeSafe's System One on loopback, after the schema in its Python SDK. It shows plumbing, never a score's worth."""
 
 import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from .loopback import LoopbackServer
 
 KEY = "stand-in-key-for-tests"
 
 
-class TypeSafe(ThreadingHTTPServer):
+class TypeSafe(LoopbackServer):
     """`script` takes a request's state. It gives a probability, or a status and a body to send as they are."""
 
-    request_queue_size = 64
-
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
+        self.url = self.origin
         self.script = lambda state: 0.75
         self.requests = []
-
-    def handle_error(self, request, client_address):
-        """A client that timed out has closed its connection."""
 
     @property
     def states(self):
@@ -31,13 +27,9 @@ class TypeSafe(ThreadingHTTPServer):
 def typesafe_stand_in(monkeypatch):
     """Serves, with the key and the address in the environment."""
     with TypeSafe() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("TYPESAFE_API_KEY", KEY)
         monkeypatch.setenv("TYPESAFE_BASE_URL", server.url)
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -255,6 +255,18 @@ def test_java_members_of_a_package_are_followed_unless_reflection_names_them(tmp
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
+def test_an_edit_that_does_not_compile_keeps_no_later_fix_in_its_file_from_being_proven(tmp_path):
+    methods = "".join(
+        f"    public int {name}(int a) {{\n        return ({name}(a));\n    }}\n\n" for name in ("one", "two")
+    )
+    project = Project(tmp_path / "shop").commit({".gitignore": "out/\n", "Cart.java": f"class Cart {{\n{methods}}}\n"})
+    flags = export(project, ("Cart.java", 3, "Remove these brackets"), ("Cart.java", 7, "Remove these brackets"))
+    pairs = ("(one(a))", "one(b)"), ("(two(a))", "two(a)")
+    assert (["Cart.java"], "proven") in settle(project, flags, "javac -d out Cart.java", *pairs)
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 def test_javascript_exports_of_a_private_package_are_followed(tmp_path):
     files = {

@@ -18,6 +18,12 @@ FILES = {
     "Tax.java": "class Tax {\n    int rate() { return 815; }\n\n    /** @deprecated Use {@link #percent}. */\n"
     "    int rate(int year) { return 2; }\n}\n",
     "a.py": "",
+    "Twice.java": "class Twice {\n"
+    + "".join(
+        f"    void run{n}() {{\n        go({n});\n        stop();\n" + "        go();\n" * 40 + "    }\n"
+        for n in (1, 2)
+    )
+    + "}\n",
 }
 
 
@@ -43,6 +49,12 @@ def test_a_deprecated_members_definition(session):
         _, prompt = prompt_for(session, entry_for(session, "java:S1874", message))
         assert "Use {@link #percent}" in prompt and "815" not in prompt
     assert "`gone` is not defined" in prompt_for(session, entry_for(session, "java:S1874", '"gone" is deprecated'))[1]
+
+
+def test_a_region_that_another_repeats_is_widened_until_it_can_be_quoted(session):
+    findings = [Finding("X1", "Do not stop", "Twice.java", Span(line, line)) for line in (4, 48)]
+    job = model_job(session.sources, "Twice.java", new_entries(session.sources, findings, scanned=False))
+    assert [region.lines for region in job.own.regions if not region.imports] == [range(3, 6), range(47, 50)]
 
 
 def test_the_lines_that_a_compiler_named_in_the_edited_file(session):

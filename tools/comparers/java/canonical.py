@@ -139,4 +139,4 @@ def is_internal(owner: ClassFile, member: Member, fields_are_read: bool) -> bool
         return True
     # The names of an object's fields are part of its serialized form, and of what mappers write.
     foreign = (each for each in owner.interfaces if not each.startswith(("java/lang/", "java/util/")))
-    return not (fields_are_read or owner.parent != _OBJECT or any(foreign) or _annotated(owner))
+    return not (fields_are_read or not owner.has_plain_parent or any(foreign) or _annotated(owner))

@@ -1,12 +1,12 @@
 """Which methods an edit changes, as the class files tell, and how they can be called."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 from .canonical import is_internal
-from .class_file import FINAL, PRIVATE, STATIC, ClassFile, Member, Reference, Value
+from .class_file import FINAL, PRIVATE, STATIC, ClassFile, Member, Reference, Value, references_in
 
 _VARARGS, _SYNTHETIC, _MONITOR_ENTER = 0x80, 0x1000, 194
 _PUSH_NUMBER = (16, 17)
@@ -141,7 +141,7 @@ def _codes(classes: Sequence[ClassFile]) -> dict[Reference, _Code]:
         instructions = cast(tuple[Value, ...], member.attributes.get("Code", ()))
         code = codes.setdefault(_key(member.reference), _Code("", set(), False, set()))
         code.text += repr(_unnumbered(instructions))
-        code.uses |= set(map(_key, _references(instructions)))
+        code.uses |= set(map(_key, references_in(instructions)))
         code.numbers |= {int.from_bytes(cast(bytes, e[1]), signed=True) for e in instructions if e[0] in _PUSH_NUMBER}
         code.locks |= any(each[0] == _MONITOR_ENTER for each in instructions)
     return codes
@@ -151,11 +151,3 @@ def _unnumbered(value: object) -> object:
     if isinstance(value, Reference):
         return tuple(_NUMBERED.sub("", part) for part in value)
     return tuple(map(_unnumbered, cast(Value, value))) if isinstance(value, tuple) else value
-
-
-def _references(value: object) -> Iterator[Reference]:
-    if isinstance(value, Reference):
-        yield value
-    elif isinstance(value, tuple):
-        for each in cast(Value, value):
-            yield from _references(each)

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from io import BytesIO
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 PUBLIC, PRIVATE, PROTECTED, STATIC, FINAL, NATIVE = 0x1, 0x2, 0x4, 0x8, 0x10, 0x100
 
@@ -26,6 +26,8 @@ _OPERAND_BYTES = {
 }
 _INDEX_LISTS = ("Exceptions", "NestMembers", "PermittedSubclasses")
 _INDEXES = ("ConstantValue", "Signature", "NestHost", "EnclosingMethod")
+_LEFT_OUT = ("BootstrapMethods", "Deprecated")
+"""The first is read with the code, and the second only makes a compiler warn."""
 
 Value = tuple[object, ...]
 
@@ -65,6 +67,8 @@ class ClassFile:
         self._pool = dict(_pool(stream))
         self.flags, this, parent = stream.number(), stream.number(), stream.number()
         self.name, self.parent = self._class_name(this), self._class_name(parent)
+        self.has_plain_parent = self.parent == "java/lang/Object"
+        """No ancestor is known to let a library read its fields."""
         self.interfaces = tuple(self._class_name(stream.number()) for _ in stream.times())
         members = [
             (stream.number(), self._text(stream.number()), self._text(stream.number()), stream.attributes())
@@ -108,7 +112,8 @@ class ClassFile:
 
     def _attributes(self, attributes: list[tuple[int, bytes]]) -> dict[str, Value]:
         named = ((self._text(index), _Stream(data)) for index, data in attributes)
-        return {name: tuple(self._attribute(name, stream)) for name, stream in named if name != "BootstrapMethods"}
+        read = {name: tuple(self._attribute(name, stream)) for name, stream in named if name not in _LEFT_OUT}
+        return {name: value for name, value in read.items() if value or not name.endswith("isibleAnnotations")}
 
     def _attribute(self, name: str, stream: _Stream) -> Iterator[object]:
         def constant() -> object:
@@ -130,7 +135,8 @@ class ClassFile:
 
     def _for_reflection(self, name: str, stream: _Stream) -> Iterator[object]:
         if name.endswith("isibleAnnotations"):
-            yield from sorted((self._annotation(stream) for _ in stream.times()), key=repr)
+            annotations = (self._annotation(stream) for _ in stream.times())
+            yield from sorted((each for each in annotations if each[0] != "Ljava/lang/Deprecated;"), key=repr)
         elif name.endswith("ParameterAnnotations"):
             yield from (tuple(self._annotation(stream) for _ in stream.times()) for _ in stream.times(1))
         elif name == "AnnotationDefault":
@@ -199,6 +205,14 @@ def _pool(stream: _Stream) -> Iterator[tuple[int, tuple[int, bytes]]]:
         fixed = 2 if tag in _ONE_INDEX else 3 if tag == _METHOD_HANDLE else _NUMBER_SIZES.get(tag, 4)
         yield index, (tag, stream.read(stream.number() if tag == _TEXT else fixed))
         index += 2 if fixed == 8 else 1
+
+
+def references_in(value: object) -> Iterator[Reference]:
+    if isinstance(value, Reference):
+        yield value
+    elif isinstance(value, tuple):
+        for each in cast(Value, value):
+            yield from references_in(each)
 
 
 def read_classes(contents: Iterable[bytes], internal: Collection[str]) -> list[ClassFile]:

@@ -40,11 +40,14 @@ def obstacle(pair: Pair, old: Compiled, new: Compiled) -> str:
 
 def _verdict(pair: Pair, old: Compiled, new: Compiled, usage: Usage) -> Verdict:
     if missing := obstacle(pair, old, new):
-        return Verdict(missing=missing)
+        return Verdict(missing=missing, final=bool(old.errors), is_old_broken=bool(old.errors))
     before, after = old.class_files(), new.class_files()
     if before != after:
         in_tests = all(is_test_file(each.path) for each in pair.files)
         was, now = (read_classes(each, pair.internal) for each in (before, after))
+        for each in (*was, *now):
+            is_beside = each.parent.rpartition("/")[0] == each.name.rpartition("/")[0]
+            each.has_plain_parent |= is_beside and usage.is_plain(each.parent.rpartition("/")[2])
         close_constructors([*was, *now], usage.builds)
         names = changed_names(was, now, in_tests, usage.fields_are_read)
         names = rearranged_names(was, now) if names is None else names

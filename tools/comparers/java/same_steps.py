@@ -8,11 +8,14 @@ from typing import cast
 from ....core.proof.flow import Unsupported
 from ....core.proof.lockstep import run_alike
 from .canonical import is_internal
-from .class_file import FINAL, PRIVATE, STATIC, ClassFile, Member, Reference, Value
+from .class_file import FINAL, PRIVATE, STATIC, ClassFile, Member, Reference, Value, references_in
 from .lowering import flow_of
 
-_VARARGS = 0x80
+_SYNCHRONIZED, _VARARGS = 0x20, 0x80
+_PLAIN = {"Code", "Exceptions", "Signature"}
 _SEES_FRAMES = re.compile(r"getStackTrace|StackWalker|getCallerClass|reachabilityFence|java/lang/ref/")
+
+_Members = dict[Reference, Member]
 
 
 def rearranged_names(old: Sequence[ClassFile], new: Sequence[ClassFile]) -> set[str] | None:
@@ -33,20 +36,45 @@ def rearranged_names(old: Sequence[ClassFile], new: Sequence[ClassFile]) -> set[
         return None
     inlined = set[Reference]()
     try:
-        for pair in changed:
-            flows = (flow_of(each, side, inlined) for each, side in zip(pair, helpers, strict=True))
-            if _declaration(pair[0]) != _declaration(pair[1]) or not run_alike(*flows):
-                return None
+        if not all(_are_alike(pair, helpers, (before, after), inlined) for pair in changed):
+            return None
     except Unsupported:
         return None
-    return {key.name for side in own for key in side} if inlined == {*helpers[0], *helpers[1]} else None
+    return {key.name for side in own for key in side} if inlined >= {*helpers[0], *helpers[1]} else None
+
+
+def _are_alike(
+    pair: Sequence[Member], helpers: Sequence[_Members], every: Sequence[_Members], inlined: set[Reference]
+) -> bool:
+    """A method that only one of them calls is inlined too, as when a deprecated one gives way to what it calls."""
+    if _declaration(pair[0]) != _declaration(pair[1]):
+        return False
+    calls = [set(references_in(each.attributes.get("Code"))) for each in pair]
+    swapped = [
+        {key: side[key] for key in calls[0] ^ calls[1] if key in side and _is_fixed(side[key])} for side in every
+    ]
+    if _SEES_FRAMES.search(repr(swapped)):
+        return False
+    choices = (helpers, [{**helpers[side], **swapped[side]} for side in (0, 1)])
+    return any(run_alike(*(flow_of(pair[side], each[side], inlined) for side in (0, 1))) for each in choices)
+
+
+def _is_fixed(method: Member) -> bool:
+    """A call of it runs its code and nothing else, since no subclass or framework can step in."""
+    is_bound = method.flags & (PRIVATE | STATIC) and method.reference.name != "<init>"
+    return (
+        bool(is_bound)
+        and not method.flags & _SYNCHRONIZED
+        and method.attributes.keys() <= _PLAIN
+        and "Code" in method.attributes
+    )
 
 
 def _headers(classes: Sequence[ClassFile]) -> dict[str, object]:
     return {each.name: (each.flags, each.parent, each.interfaces, each.attributes) for each in classes}
 
 
-def _members(classes: Sequence[ClassFile]) -> dict[Reference, Member]:
+def _members(classes: Sequence[ClassFile]) -> _Members:
     """With each lambda's code in place of its name, which changes when it moves to another method."""
     members = {member.reference: member for owner in classes for member in owner.members}
     lambdas = {key: each for key, each in members.items() if key.name.startswith("lambda$") and each.flags & PRIVATE}

@@ -13,6 +13,7 @@ _LISTS_FIELDS = (
     r"|import .*(gson|jackson|moshi|xstream|yaml|kryo|persistence|xml\.bind|json|hibernate|mongo|ibatis|mockito\.Inj)"
 )
 _NAMES_MEMBERS = ("*.java", "*.kt", "*.groovy", "*.scala", "*.xml", "*.properties", "*.y*ml", "*.gradle", "*.pro")
+_PLAIN_INTERFACES = frozenset({"AutoCloseable", "Cloneable", "Closeable", "Comparable", "Iterable", "Runnable"})
 _MOST_FILES = 4
 
 
@@ -35,6 +36,18 @@ class Usage:
         written = re.escape(name)
         pattern = rf"(new|extends) +([a-z0-9_.]+[.])?{written}([^A-Za-z0-9_]|$)|{written}(::new|[.]class|[\"'<]|$)"
         return bool(self._files_with(pattern, *_NAMES_MEMBERS))
+
+    def is_plain(self, name: str, depth: int = 8) -> bool:
+        """Whether the project declares this class and its ancestors, none with an annotation or a foreign interface."""
+        files = [each for each in self._lab.paths if PurePosixPath(each).name == f"{name}.java"]
+        source = (self._lab.worktree.read(files[0]) or b"").decode(errors="replace") if len(files) == 1 else ""
+        code = re.sub(r"(?s)/\*.*?\*/|//[^\n]*|<[\w\s,?.]*>", "", source)
+        header = re.search(
+            rf"(?:^|;)[\s\w]*\bclass {re.escape(name)}(?:\s+extends (\w+))?(?:\s+implements ([\w\s,]+))?\s*{{", code
+        )
+        if not header or not _PLAIN_INTERFACES.issuperset(re.findall(r"\w+", header[2] or "")):
+            return False
+        return not header[1] or (depth > 0 and self.is_plain(header[1], depth - 1))
 
     def subclasses(self, path: str) -> dict[str, bytes]:
         """An abstract class can be run only through them."""

@@ -7,7 +7,18 @@ pytestmark = pytest.mark.slow
 
 CART, SAVED, TEST = "src/main/java/shop/Cart.java", "src/main/java/shop/Saved.java", "src/test/java/shop/CartTest.java"
 UTIL, MADE = "src/main/java/shop/Util.java", "src/main/java/shop/Made.java"
+GIFT, NOTE = "src/main/java/shop/Gift.java", "src/main/java/shop/Note.java"
 FILES = {
+    GIFT: """package shop;
+class Gift extends Cart {
+    private int gift;
+    static void put(int n, java.io.File to) { to.setLastModified(n); }
+    static void put(java.io.File to, int n) { put(n, to); }
+    static synchronized void lock(int n, java.io.File to) { put(n, to); }
+    void save(java.io.File to) { put(to, gift); }
+}
+""",
+    NOTE: "package shop; class Note extends Saved { private int note; int get() { return note; } }",
     MADE: "package shop; class Made { static int one() { return 1; } }",
     UTIL: """package shop;
 class Util {
@@ -59,6 +70,9 @@ public class CartTest {
 }
 RENAME = ("int total = 0", "int sum = 0", "total += price", "sum += price")
 SAME = {
+    "deprecated": (CART, "public int sum", "@Deprecated public int sum"),
+    "field of a subclass": (GIFT, "gift", "wrapped"),
+    "what an overload calls": (GIFT, "put(to, gift)", "put(gift, to)"),
     "local": (CART, *RENAME, "return total", "return sum"),
     "comment": (CART, "// Zero.", "\n\n"),
     "diamond": (CART, "ArrayList<String>", "ArrayList<>"),
@@ -82,6 +96,8 @@ SAME = {
     "not UTF-8": ("src/main/java/shop/Latin.java", "int b;", ""),
 }
 OTHER = {
+    "field that is serialized through a parent": (NOTE, "note", "text"),
+    "a method that takes a lock": (GIFT, "put(to, gift)", "lock(gift, to)"),
     "missed use": (CART, *RENAME),
     "inlined constant": (CART, "100L", "101L"),
     "wrong constant": (

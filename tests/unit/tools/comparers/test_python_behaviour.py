@@ -221,6 +221,7 @@ EDITS = {
     "a tuple to format": ("may never occur", '"no size %r" % size', 'f"no size {size!r}"'),
     "a tuple as a key": ("may never occur", '"[%s]" % key', 'f"[{key}]"'),
     "declared as no tuple": (SAME, '"in %s" % unit', 'f"in {unit}"', '"<%s>" % name', 'f"<{name}>"'),
+    "a format that rounds": ("differs: `sized(", '"no size %r" % size', 'f"no size {size:.0f}"'),
     "never a tuple": (SAME, '"%s names" % len(names)', 'f"{len(names)} names"'),
     "spelled default": (SAME, "list(items))", "list(items), strict=False)"),
     "idle constant": (

@@ -59,6 +59,7 @@ class Hints:
         self.handles_errors = any(isinstance(node, (ast.Try, ast.With, ast.AsyncWith)) for node in nodes)
         self.formats_one = any(map(_formats_one, changed))
         """Whether changed code gives `%` one value, which it takes apart if that is a tuple."""
+        self.formats = any(map(_formats, changed))
 
     def look_up(self, scope: dict[str, Any], names: set[str]) -> None:
         """In the loaded module. `names` are those that the code, or a function that it calls, mentions."""
@@ -72,6 +73,14 @@ class Hints:
 
 def first(values: Iterable[Any]) -> list[Any]:
     return list(dict.fromkeys(values))[:_MOST_CONSTANTS]
+
+
+def _formats(node: Any) -> bool:
+    return (
+        isinstance(node, ast.FormattedValue)
+        or isinstance(getattr(node, "op", None), ast.Mod)
+        or last_name(node) == "format"
+    )
 
 
 def _formats_one(node: Any) -> bool:

@@ -15,7 +15,7 @@ from .hints import SAMPLES, Hints, accepts, first, holds_only_scalars
 from .neighbours import SIMPLE, Neighbours, towards
 from .outline import defaults_of, parameters_of
 from .packing import attributes_of, pack, plain_base, set_attribute
-from .places import is_standard
+from .places import is_standard, places
 from .probes import ON_A_SCALE
 from .running import FAULT, THEN
 from .stand_ins import Callback, Collaborator, Opaque, Row, Stream
@@ -92,12 +92,21 @@ class Varier:
             guided = [(each, NATURAL) for each in itertools.islice(towards(slot.value, operands), 12)]
             options = self._faults(calls) if slot.name == FAULT else [*guided, *self._options(slot, neighbours)]
             options[:0] = self._in_tuples(slot) if self._hints.formats_one and slot.name != FAULT else ()
+            options[:0] = self._telling_formats(slot) if self._hints.formats else ()
             unique: dict[Any, Change] = {}
             for value, reach in options:
                 unique.setdefault(_identity(value), Change(slot, value, max(slot.reach, reach)))
             unique.pop(_identity(slot.value), None)
             found.append(list(unique.values()))
         return found
+
+    def _telling_formats(self, slot: Slot) -> list[tuple[Any, int]]:
+        """Most formats show a whole number or a plain word alike. These are near enough to take the same path."""
+        value = slot.value
+        if type(value) in (int, float) and abs(value) < 1e15:
+            near = value + (0.2345678 if value >= 0 else -0.2345678)
+            return [(near, self._allowed(slot.name, near, NATURAL))]
+        return [(f"{value}É'", NATURAL)] if type(value) is str and not value.startswith(places.temporary) else []
 
     def _in_tuples(self, slot: Slot) -> list[tuple[Any, int]]:
         """The value, or its keys, each in a tuple of its own. With a longer tuple, `%` would only crash."""
