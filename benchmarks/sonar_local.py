@@ -43,7 +43,13 @@ OPENREWRITE = (
     "org.openrewrite.maven:rewrite-maven-plugin:5.46.1:run",
     "-Drewrite.recipeArtifactCoordinates=org.openrewrite.recipe:rewrite-static-analysis:1.21.0",
 )
-RECIPES = ("CommonStaticAnalysis",)
+# Its common set, and each other recipe that it tags with a rule which these projects break.
+RECIPES = """
+    CommonStaticAnalysis AvoidBoxedBooleanExpressions BigDecimalDoubleConstructor CombineSemanticallyEqualCatchBlocks
+    HiddenField HideUtilityClassConstructor MissingOverrideAnnotation RemoveRedundantTypeCast RemoveUnusedLocalVariables
+    RemoveUnusedPrivateFields RemoveUnusedPrivateMethods ReplaceDuplicateStringLiterals UnnecessaryThrows
+    TernaryOperatorsShouldNotBeNested UseCollectionInterfaces UseLambdaForFunctionalInterface UseStringReplace
+"""
 SCANNER = "org.sonarsource.scanner.maven:sonar-maven-plugin:5.5.0.6356:sonar"
 
 
@@ -66,7 +72,7 @@ def scan(project: Project, root: Path) -> Counter[str]:
 
 
 def openrewrite(project: Project) -> tuple[str, ...]:
-    recipes = ",".join(f"org.openrewrite.{name if '.' in name else f'staticanalysis.{name}'}" for name in RECIPES)
+    recipes = ",".join(f"org.openrewrite.staticanalysis.{name}" for name in RECIPES.split())
     return (*(word for word in project.check if word != "test"), *OPENREWRITE, f"-Drewrite.activeRecipes={recipes}")
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from ..languages.regions import function_at
-from ..languages.source import WORD
+from ..languages.source import WORD, outward
 from ..languages.tokens import Token
 from .case import Case
 from .edit import Side, quote
@@ -100,9 +101,12 @@ def _is_related(case: Case, line: _Line) -> bool:
     only_comments = _code(case.old.blocks[line.block]) == _code(case.new.blocks[line.block])
     return not _is_flattened(case, line) and (
         _is_flagged(case, line)
-        or (near and case.explains("comments") and (only_comments or line.number in case.flagged_lines))
+        or (near and case.explains("comments") and only_comments)
+        or (case.explains("comments") and not case.flagged_lines.isdisjoint(_paragraph(case.old, line.number)))
         or (only_comments and line.number in case.flagged_lines)
         or _went_with_its_code(case, line)
+        or _went_with_its_clause(case, line)
+        or _labels_a_removed_bracket(case, line)
         or case.outlives_its_code(line.token)
         or _notes_a_flagged_name(case, line)
     )
@@ -143,11 +147,38 @@ def _went_with_its_code(case: Case, line: _Line) -> bool:
     return False
 
 
+def _paragraph(side: Side, number: int) -> list[int]:
+    """The changed lines next to it that hold nothing but comments, if it is one."""
+    alone = {each.number for each in _lines(side) if not _beside(side, each.number)}
+    ways = (takewhile(alone.__contains__, count(number, step)) for step in (1, -1))
+    return [number, *(each for way in ways for each in way)]
+
+
+def _went_with_its_clause(case: Case, line: _Line) -> bool:
+    """It lies in something around the flagged code, such as a `catch`, that was removed whole."""
+    source = case.old.source
+    holders = (node for span in case.spans for node in outward(source.node_at(span))) if source else ()
+    around = (node for node in holders if source and line.number in source.lines_of(node))
+    return any(_is_deleted(case, node.start_byte, node.end_byte) for node in around)
+
+
+def _labels_a_removed_bracket(case: Case, line: _Line) -> bool:
+    """As in `} // end try`."""
+    before, after = (_code(side.code).count("}") for side in (case.old, case.new))
+    is_label = _beside(case.old, line.number) == ["}"] and re.match(r"(?i) end", _wording(line.text))
+    return bool(is_label) and (after < before or case.explains("structure"))
+
+
 def _is_gone(case: Case, line: _Line, start: int, end: int) -> bool:
     """Either the whole statement, or the flagged line of it that the comment trails."""
     old = case.old
     if line.number in case.flagged_lines and old.line_at(start) < line.number < old.line_at(end - 1):
         start, end = old.starts[line.number - 1], old.starts[line.number]
+    return _is_deleted(case, start, end)
+
+
+def _is_deleted(case: Case, start: int, end: int) -> bool:
+    old = case.old
     deleted = {token for run in case.edit.runs if _code(run.new) in ([], ["pass"]) for token in run.old}
     code = [token for token in old.code_between(start, end) if token.role != "mark"]
     return old.line_at(start) in old.changed and bool(code) and deleted.issuperset(code)
