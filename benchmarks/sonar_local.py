@@ -10,11 +10,13 @@ SONAR_HOST_URL and SONAR_TOKEN of a server that scripts/sonarqube.py started. co
 import argparse
 import json
 import os
+import re
 import secrets
 import shutil
 import sys
 import time
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,10 +47,11 @@ OPENREWRITE = (
 )
 # Its common set, and each other recipe that it tags with a rule which these projects break.
 RECIPES = """
-    CommonStaticAnalysis AvoidBoxedBooleanExpressions BigDecimalDoubleConstructor CombineSemanticallyEqualCatchBlocks
-    HiddenField HideUtilityClassConstructor MissingOverrideAnnotation RemoveRedundantTypeCast RemoveUnusedLocalVariables
-    RemoveUnusedPrivateFields RemoveUnusedPrivateMethods ReplaceDuplicateStringLiterals UnnecessaryThrows
-    TernaryOperatorsShouldNotBeNested UseCollectionInterfaces UseLambdaForFunctionalInterface UseStringReplace
+    AvoidBoxedBooleanExpressions BigDecimalDoubleConstructorRecipe CombineSemanticallyEqualCatchBlocks
+    CommonStaticAnalysis HiddenField HideUtilityClassConstructor MissingOverrideAnnotation RemoveRedundantTypeCast
+    RemoveUnusedLocalVariables RemoveUnusedPrivateFields RemoveUnusedPrivateMethods ReplaceDuplicateStringLiterals
+    TernaryOperatorsShouldNotBeNested UnnecessaryThrows UseCollectionInterfaces UseLambdaForFunctionalInterface
+    UseStringReplace
 """
 SCANNER = "org.sonarsource.scanner.maven:sonar-maven-plugin:5.5.0.6356:sonar"
 
@@ -71,8 +74,8 @@ def scan(project: Project, root: Path) -> Counter[str]:
     return Counter({each["rule"]: each["findings"] for each in plan["plan"]["rules"]})
 
 
-def openrewrite(project: Project) -> tuple[str, ...]:
-    recipes = ",".join(f"org.openrewrite.staticanalysis.{name}" for name in RECIPES.split())
+def openrewrite(project: Project, without: Collection[str] = ()) -> tuple[str, ...]:
+    recipes = ",".join(f"org.openrewrite.staticanalysis.{name}" for name in RECIPES.split() if name not in without)
     return (*(word for word in project.check if word != "test"), *OPENREWRITE, f"-Drewrite.activeRecipes={recipes}")
 
 
@@ -106,11 +109,19 @@ def verify(project: Project, root: Path, log: Path) -> dict[str, object]:
 
 def rewrite_alone(project: Project, root: Path, log: Path) -> dict[str, object]:
     before = scan(project, root)
-    times = timed(root, log, *openrewrite(project))
-    run(root, "git", "-c", "user.name=Benchmark", "-c", "user.email=bench@example.com", "commit", "-qam", "Rewrite")
+    times, crashed = timed(root, log, *openrewrite(project)), list[str]()
+    # One recipe that crashes ends the whole run, so it is left out.
+    while (found := re.search(r"\] +org\.openrewrite\.staticanalysis\.(\w+)", log.read_text())) and (
+        found[1] in RECIPES.split() and found[1] not in crashed
+    ):
+        crashed.append(found[1])
+        times = timed(root, log, *openrewrite(project, crashed))
+    if run(root, "git", "commit", "-qam", "Rewrite", check=False).returncode:
+        return {"stopped": f"See {log}"}
     after = scan(project, root)
     return {
         "in scope": before.total(),
+        "crashed": crashed,
         "closed": dict((before - after).most_common()),
         "new": dict((after - before).most_common()),
         "left by a fresh scan": after.total(),
