@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ....core.proof.flow import (
     ERROR,
@@ -71,7 +71,7 @@ def _integer(value: int) -> Term:
 class _Frame:
     def __init__(self, flow: Flow, method: Member, helpers: Mapping[Reference, Member], inlined: set[Reference]):
         self._flow, self._method, self._helpers, self._inlined = flow, method, helpers, inlined
-        code: Sequence[Any] = method.attributes.get("Code", ())
+        code = cast(Sequence[Any], method.attributes.get("Code", ()))
         self._code = [each for each in code if each[0] != "catch"]
         self._catches = [each[1:] for each in code if each[0] == "catch"]
         self._locals, self._stack = (defaultdict[int, Variable](flow.variable) for _ in range(2))

@@ -109,8 +109,8 @@ def _may_be_noticed(project: Project, name: str, other: dict[str, str]) -> bool:
 
 def _is_plain_helper(side: Outline, helper: Function) -> bool:
     holders = next(each.parents[1:] for each in side.statements if each.node is helper.node)
-    allowed = ([], ["staticmethod"], ["classmethod"]) if helper.classes else ([],)
-    if [ast.unparse(each) for each in helper.node.decorator_list] not in allowed or len(holders) != len(helper.classes):
+    allowed = ("", "staticmethod", "classmethod") if helper.classes else ("",)
+    if " ".join(map(ast.unparse, helper.node.decorator_list)) not in allowed or len(holders) != len(helper.classes):
         return False
     if not holders:
         return True
