@@ -155,9 +155,10 @@ def _paragraph(side: Side, number: int) -> list[int]:
 
 
 def _went_with_its_clause(case: Case, line: _Line) -> bool:
-    """It lies in something around the flagged code, such as a `catch`, that was removed whole."""
+    """It lies in something that was removed whole, such as a `catch`, or trails such a thing around flagged code."""
     source = case.old.source
-    holders = (node for span in case.spans for node in outward(source.node_at(span))) if source else ()
+    starts = [line.token.node, *map(source.node_at, case.spans)] if source else ()
+    holders = (node for start in starts if start for node in outward(start))
     around = (node for node in holders if source and line.number in source.lines_of(node))
     return any(_is_deleted(case, node.start_byte, node.end_byte) for node in around)
 
@@ -165,7 +166,7 @@ def _went_with_its_clause(case: Case, line: _Line) -> bool:
 def _labels_a_removed_bracket(case: Case, line: _Line) -> bool:
     """As in `} // end try`."""
     before, after = (_code(side.code).count("}") for side in (case.old, case.new))
-    is_label = _beside(case.old, line.number) == ["}"] and re.match(r"(?i) end", _wording(line.text))
+    is_label = _beside(case.old, line.number) in ([], ["}"]) and re.match(r"(?i) end", _wording(line.text))
     return bool(is_label) and (after < before or case.explains("structure"))
 
 

@@ -201,8 +201,12 @@ class Flow:
         with self._within(self._scope, context=(*self._scope.context, error)):
             yield
 
+    @property
+    def handled(self) -> Variable | None:
+        """The exception whose handler is running."""
+        return self._scope.context[-1] if self._scope.context else None
+
     def throw(self, error: Operand) -> None:
-        """Passes on an exception that was already raised."""
         self.assign(ERROR, error)
         self.jump(self._scope.handler)
 

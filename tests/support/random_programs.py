@@ -30,8 +30,10 @@ def _block(draw, depth, in_loop):
 
 def _statement(draw, depth, in_loop):
     compound = ("if", "if", "for", "try", "finally") * bool(depth)
-    kind = draw.choice((*("set", "do") * 3, "return", *("break", "continue") * in_loop, *compound))
-    if kind in ("break", "continue"):
+    kind = draw.choice(
+        (*("set", "do") * 3, *("return", "throw") * (depth < 2), *("break", "continue") * in_loop, *compound)
+    )
+    if kind in ("break", "continue", "throw"):
         return (kind,)
     if kind == "set":
         return kind, draw.choice(VARIABLES), _expression(draw)
@@ -112,6 +114,7 @@ PYTHON = {
     "return": "return {}",
     "if": "if {}:\n{}\nelse:\n{}",
     "for": "for {} in w.items():\n{}",
+    "throw": "raise KeyError(a)",
     "try": "try:\n{}\nexcept KeyError:\n{}",
     "finally": "try:\n{}\nfinally:\n{}",
 }
@@ -144,6 +147,7 @@ JAVASCRIPT = {
     "return": "return {};",
     "if": "if ({}) {{\n{}\n}} else {{\n{}\n}}",
     "for": "for ({} of w.items()) {{\n{}\n}}",
+    "throw": "throw a;",
     "try": "try {{\n{}\n}} catch {{\n{}\n}}",
     "finally": "try {{\n{}\n}} finally {{\n{}\n}}",
 }
@@ -198,6 +202,7 @@ JAVA = {
     "return": "if (ON) return {};",
     "if": "if ({} > 0) {{\n{}\n}} else {{\n{}\n}}",
     "for": "for (w.call(9, 0); ({} = w.call(8, 0)) > 1;) {{\n{}\n}}",
+    "throw": "if (ON) throw new ArithmeticException();",
     "try": "try {{\n{}\n}} catch (ArithmeticException @) {{\n{}\n}}",
     "finally": "try {{\n{}\n}} finally {{\n{}\n}}",
 }

@@ -22,7 +22,7 @@ from .class_file import STATIC, Member, Reference
 
 _TYPE = re.compile(r"\[*(?:L[^;]+;|[A-Z])")
 _NULL, _THIS = Term(Constant("null", False, True)), Term(Constant("this", True))
-_LDC, _LDC_WIDE, _INCREMENT, _ADD, _GOTO, _THROW, _INSTANCE_OF = 18, 20, 132, 96, 167, 191, 193
+_LDC, _LDC_WIDE, _INCREMENT, _ADD, _GOTO, _THROW, _CAST, _INSTANCE_OF = 18, 20, 132, 96, 167, 191, 192, 193
 _GET_STATIC, _INVOKE_STATIC, _INVOKE_DYNAMIC, _NEW_ARRAYS = 178, 184, 186, 197
 _INTEGER = 3
 
@@ -44,7 +44,8 @@ _ACTING = {
     **_table(79, "(III)V (IIJ)V (III)V (IIJ)V (III)V (III)V (III)V (III)V"),
     **_table(108, "(II)I (JJ)J"),  # Division and remainder fail for zero.
     **_table(112, "(II)I (JJ)J"),
-    **_table(187, "()I (I)I (I)I (I)I (I)V (I)I"),
+    **_table(187, "()I (I)I (I)I (I)I"),
+    _CAST: "(I)I",
     **_table(194, "(I)V (I)V"),
 }
 _SHUFFLES = _table(87, "a: ab: a:aa ab:bab abc:cabc ab:abab abc:bcabc abcd:cdabcd ab:ba")
@@ -140,8 +141,6 @@ class _Frame:
         taken, given = _sizes(descriptor)
         operands = self._pop(taken)
         self._push(*[self._flow.act(action, *operands) if has_effect else Term(action, tuple(operands))] * given)
-        if action[0] == _THROW:
-            self._flow.end("unreachable")
 
     def _access(self, opcode: int, operand: bytes) -> None:
         if opcode == _INCREMENT:
@@ -179,6 +178,8 @@ class _Frame:
     def _jump(self, opcode: int, operand: Any, targets: Sequence[int]) -> None:
         if opcode == _GOTO:
             self._flow.jump(self._label(targets[0]))
+        elif opcode == _THROW:
+            self._flow.throw(*self._pop(1))
         elif opcode in (170, 171):
             [value] = self._pop(1)
             for key, target in zip(operand, targets[1:], strict=True):

@@ -27,7 +27,8 @@ UNWRAPPED = """
 -       return s.getBytes(«"UTF-8"»);
 -     }   // end try
 -     catch (UnsupportedEncodingException e) {
--       return s.getBytes();
+-       // Any charset will do.
+-       throw new Error();
 -     }   // end catch
 +     return s.getBytes(StandardCharsets.UTF_8);
 |   }
@@ -58,7 +59,7 @@ def test_it_goes_with_its_code(finding, diff):
     ("finding", "diff"),
     [
         (CATCH, RETHROW.replace("|       go(); // Twice is once.", "-       go(); // Twice is once.\n+       go();")),
-        (CHARSET, UNWRAPPED.replace("end catch", "Old devices lack UTF-8.")),
+        (CHARSET, UNWRAPPED.replace("end try", "Old devices lack UTF-8.")),
         (COMMENTED, OLD_CODE.replace("return C;", "return C; // Never negative.")),
     ],
 )

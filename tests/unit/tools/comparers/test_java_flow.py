@@ -21,6 +21,8 @@ OLD = """\
                     sent += in.read() * 2L;
                 } catch (FileNotFoundException gone) {
                     log.write("gone " + file);
+                } catch (IOException other) {
+                    throw other;
                 }
                 switch (file.getName().length()) {
                     case 1: case 2: count++; break;

@@ -89,6 +89,7 @@ SAME = {
     "an argument that gets its name": (FLAG, FLAG.replace("a, True", "a, wide=True")),
     "a keyword-only flag": (FLAG, KEYWORD),
     "a cause that was the context": (CAUGHT.format(""), CAUGHT.format(" from error")),
+    "a handler that only raises again": (body("try:", "    a()", "except OSError:", "    raise"), body("a()")),
     "a needless branch": (
         body("if a is str:", "    return 1", "if a is int:", "    return 2", "return 1"),
         body("return 2 if a is int else 1"),
@@ -155,6 +156,10 @@ OTHER = {name: (SEND, SPLIT.replace(*slip)) for name, slip in SLIPS.items()} | {
     "a call that leaves its handler": (
         body("try:", "    a.go()", "except OSError:", "    a.report()"),
         body("try:", "    a.go()", "    return", "except OSError:", "    pass", "a.report()"),
+    ),
+    "a handler that shielded from a wider one": (
+        body("try:", "    a()", "except OSError:", "    raise", "except Exception:", "    pass"),
+        body("try:", "    a()", "except Exception:", "    pass"),
     ),
     "a yield that never ran": (body("return", "yield"), body("return")),
     "one list for two": (body("return [], []"), body("x = []", "return x, x")),

@@ -11,7 +11,7 @@ import java.util.stream.BaseStream;
  */
 final class Render {
     private static final char OPEN = '\u0001', CLOSE = '\u0002';
-    private static final int MOST_VALUES = 20_000, MOST_DRAWN = 200;
+    private static final int MOST_VALUES = 20_000, MOST_DRAWN = 200, LONGEST_TEXT = 50_000;
     private static final ClassValue<List<Field>> FIELDS =
             new ClassValue<List<Field>>() {
                 @Override
@@ -99,6 +99,11 @@ final class Render {
         if (++values > MOST_VALUES) throw new Probe.OutOfFuel();
         if (value == null) return "null";
         Class<?> type = value.getClass();
+        // Text that grows with a number slows every input, so small numbers are tried next.
+        if (closedBefore != null
+                && value instanceof CharSequence
+                && ofTheJdk(type)
+                && ((CharSequence) value).length() > LONGEST_TEXT) throw new OutOfMemoryError();
         if (value instanceof String || value instanceof Character || value instanceof Boolean)
             return literal(value);
         if (value instanceof Number && ofTheJdk(type)) return literal(value);

@@ -125,8 +125,7 @@ class _Frame:
             case "break_statement" | "continue_statement" if not first:
                 self._flow.leave(node.type)
             case "throw_statement":
-                self._flow.act("throw", self._value(first))
-                self._flow.end("unreachable")
+                self._flow.throw(self._value(first))
             case _:
                 raise Unsupported
 

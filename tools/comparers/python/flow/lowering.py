@@ -196,7 +196,7 @@ class _Frame:
     def _except(self, node: ast.ExceptHandler, error: Variable, done: Label) -> None:
         flow, skipped = self._flow, Label()
         if node.type:
-            flow.jump_if(flow.act("matches", self._value(node.type)), skipped, False)
+            flow.jump_if(Term("matches", (error, self._value(node.type))), skipped, False)
         if node.name in self._locals.declared_global:
             raise Unsupported
         variable = self._variables[node.name] if node.name else flow.variable()
@@ -209,6 +209,9 @@ class _Frame:
         flow.place(skipped)
 
     def _raise(self, node: ast.Raise) -> None:
+        if not node.exc and self._flow.handled:
+            self._flow.throw(self._flow.handled)
+            return
         operands = [self._value(each) for each in (node.exc, node.cause) if each]
         # Naming the handled exception as the cause changes only how a traceback words their link.
         if isinstance(node.cause, ast.Name) and [node.cause.id] == self._handled[-1:] and self._module.ignores_causes:
