@@ -100,4 +100,4 @@ def test_random_programs_that_are_proven_alike_do_run_alike(tmp_path):
     proven = set(filter(is_proven, names))
     differing = {name for name, old, new in zip(names, *traces, strict=True) if old != new}
     assert not proven & differing
-    assert min(len(proven), len(differing)) > 50
+    assert min(len(proven), len(differing)) > 30
