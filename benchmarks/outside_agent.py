@@ -124,11 +124,11 @@ class Agent:
         return self._given[f"{finding} {what}"]
 
     def _driver(self, job: dict[str, Any], fix: dict[str, Any]) -> dict[str, Any] | None:
-        answers = (self.answers[self.keys[each["id"]]] for each in fix["findings"])
+        answers = (self.answers.get(self.keys.get(each["id"]), {}) for each in fix["findings"])
         names = [each["drivers"][-1 if job["rejection"] else 0] for each in answers if "drivers" in each]
         return (
             {"driver": "\n".join(map(self._drivers.__getitem__, dict.fromkeys(names)))}
-            if names or not self._stop
+            if names or not (self._stop and self._drivers)
             else None
         )
 

@@ -107,6 +107,19 @@ def verify(project: Project, root: Path, log: Path) -> dict[str, object]:
     }
 
 
+def restore_broken(project: Project, root: Path) -> list[str]:
+    """Code that does not compile cannot be scanned, so those files are put back, as a user would."""
+    restored: list[str] = []
+    while True:
+        output = run(root, *project.check, "-DskipTests", check=False).stdout
+        named = set(re.findall(r"\w+", " ".join(re.findall(r"\[ERROR\] \S+\.java:\[.*", output))))
+        changed = run(root, "git", "diff", "--name-only").stdout.splitlines()
+        if not (files := [each for each in changed if Path(each).stem in named]):
+            return [Path(each).name for each in restored]
+        run(root, "git", "restore", *files)
+        restored += files
+
+
 def rewrite_alone(project: Project, root: Path, log: Path) -> dict[str, object]:
     before = scan(project, root)
     times, crashed = timed(root, log, *openrewrite(project)), list[str]()
@@ -116,12 +129,14 @@ def rewrite_alone(project: Project, root: Path, log: Path) -> dict[str, object]:
     ):
         crashed.append(found[1])
         times = timed(root, log, *openrewrite(project, crashed))
+    broken = restore_broken(project, root)
     if run(root, "git", "commit", "-qam", "Rewrite", check=False).returncode:
         return {"stopped": f"See {log}"}
     after = scan(project, root)
     return {
         "in scope": before.total(),
         "crashed": crashed,
+        "files that did not compile": broken,
         "closed": dict((before - after).most_common()),
         "new": dict((after - before).most_common()),
         "left by a fresh scan": after.total(),
