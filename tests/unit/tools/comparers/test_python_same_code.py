@@ -38,6 +38,11 @@ SAME = {
 }
 OTHER = {
     "a parameter that a table's user names": (TABLE + "_SHAPES['flat'](unused=1)\n", "unused)", "_unused)"),
+    "a parameter that is named through a variable": (
+        TABLE + "def draw(): ...\ndef show():\n    draw = _SHAPES['flat']\n    draw(unused=1)\n",
+        "unused)",
+        "_unused)",
+    ),
     "a parameter that a table's user may name": (TABLE + "_SHAPES['flat'](**options)\n", "unused", "_unused"),
     "a parameter of a function in a public table": (TABLE.replace("_SHAPES", "SHAPES"), "unused", "_unused"),
     "an import that some systems lack": tuple(each.replace("fractions", "sqlite3") for each in (LATE, *HOIST)),

@@ -98,5 +98,8 @@ def _may_pass(text: str, function: str, names: set[str]) -> bool:
     """Whether one of these names, or any, may go by keyword to a function that the call does not name."""
     nodes = _parsed(text)
     others = {node.name for node in nodes if isinstance(node, (ast.ClassDef, *FUNCTIONS))} - {function}
+    # A variable or a record's field of the same name may hold any function.
+    others -= {last_name(node) for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)}
+    others -= {node.arg for node in nodes if isinstance(node, (ast.arg, ast.keyword))}
     calls = (node for node in nodes if isinstance(node, ast.Call) and last_name(node.func) not in others)
     return any(keyword.arg is None or keyword.arg in names for call in calls for keyword in call.keywords)
