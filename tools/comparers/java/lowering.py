@@ -54,9 +54,13 @@ _SHUFFLES = _table(87, "a: ab: a:aa ab:bab abc:cabc ab:abab abc:bcabc abcd:cdabc
 def flow_of(method: Member, helpers: Mapping[Reference, Member], inlined: set[Reference]) -> Flow:
     """Adds the helpers that it uses to `inlined`."""
     flow = Flow()
-    slots = range(_sizes(method.reference.descriptor)[0])
+    taken, given = method.reference.descriptor.split(")")
+    slots = [index for index, each in enumerate(_TYPE.findall(taken)) for _ in range(1 + (each in "JD"))]
     arguments = [_THIS] * (not method.flags & STATIC) + [Term(("parameter", each)) for each in slots]
-    flow.end("return", _Frame(flow, method, helpers, inlined).run(arguments))
+    result = _Frame(flow, method, helpers, inlined).run(arguments)
+    if given == "Z":  # A boolean that is not false is true, so `return a` is `if (a) return true; return false`.
+        result = flow.choose(Term(IDENTICAL, (result, _integer(0))), lambda: _integer(0), lambda: _integer(1))
+    flow.end("return", result)
     return flow
 
 

@@ -82,6 +82,22 @@ def test_a_method_that_is_split_up_is_the_same_code_unless_it_holds_a_slip(tmp_p
     assert not any("cannot compile" in verdict.missing for verdict in found.values())
 
 
+def test_booleans_and_longs_keep_their_values_through_a_helper(tmp_path):
+    old = "boolean has(String a, long b, long c) { return a != null && a.equals(Long.toString(b > c ? b : c)); }"
+    new = """boolean has(String a, long b, long c) {
+        if (a == null) return false; return a.equals(Long.toString(most(b, c))); }
+        private static long most(long b, long c) { return b > c ? b : c; }"""
+    edits = {
+        "right": new,
+        "negated": new.replace("return a.", "return !a."),
+        "the least": new.replace("b : c", "c : b"),
+    }
+    lab = lab_with(tmp_path, {POST: f"package shop; public class Post {{ {old} }}"})
+    found = verdicts(JavaSameCode(), lab, {name: (POST, old, each) for name, each in edits.items()})
+
+    assert [name for name, verdict in found.items() if verdict.evidence] == ["right"]
+
+
 def test_random_programs_that_are_proven_alike_do_run_alike(tmp_path):
     names = [f"P{seed}" for seed in range(300)]
     pairs, traces = [java_pair(random.Random(name), name) for name in names], []
