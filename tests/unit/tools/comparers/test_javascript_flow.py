@@ -50,15 +50,30 @@ function post(mail, order, label) {
 """
 METHOD = "export class Cart {{ total(a) {{ return {} + this.base; }} {} }}"
 TAXED = METHOD.format("this.tax(a)", "")
+DERIVED = "export class C extends B {{ {} }}"
+WAITS = "async function f(a, b)"
 
 
 def pair(old, new, helper="", head="function f(a, b)"):
     return f"export {head} {{ {old} }}", f"export {head} {{ {new} }}\n{helper}"
 
 
+def with_constant(code):
+    """The second version has a constant for each 'x'."""
+    return code, "const X = 'x';\n" + code.replace("'x'", "X")
+
+
+def heads(old, new):
+    return tuple(f"export function f({each}) {{ return a; }}" for each in (old, new))
+
+
 SAME = {
+    "a constant in a table": with_constant("export const kinds = { a: 'x', b: ['x'] };"),
+    "a constant in and beside a callback": with_constant("export const f = (a) => <p>{a('x', () => 'x')}</p>;"),
+    "a constant after the directive": tuple(f"'use strict'; {each}" for each in with_constant("exports.a = ['x'];")),
     "a function that is split up": (SEND, SPLIT),
     "a private method": (TAXED, METHOD.format("this.#taxed(a)", "#taxed(a) { return this.tax(a); }")),
+    "a method that is marked private": (TAXED, METHOD.format("this._taxed(a)", "_taxed(a) { return this.tax(a); }")),
     "a helper inside the function": pair("a.go(b);", "run(); function run() { a.go(b); }"),
     "a callback inside a wrapper": tuple(
         f"define(() => {{ let n = 0; return (a) => {{ {body} }}; }});"
@@ -117,6 +132,76 @@ OTHER = {name: (SEND, SPLIT.replace(*slip)) for name, slip in SLIPS.items()} | {
     "a pause that was not there": pair(
         "a(); b();", "await first(a); b();", "async function first(a) { a(); }", "async function f(a, b)"
     ),
+    "a lost default": heads("a = {}", "a"),
+    "another empty default": heads("a = []", "a = ''"),
+    "a default of another sign": heads("a = 1", "a = -1"),
+    "a rest parameter": heads("a", "...a"),
+    "a parameter that is taken apart": heads("a, b", "{ a, b }"),
+    "a constant before the directive": with_constant("'use strict'; exports.f = (a) => { a.b = 'x'; };"),
+    "a helper before the directive": (
+        "define(function () { 'use strict'; return (a) => { a.b = 1; }; });",
+        "define(function () { function set(a) { a.b = 1; } 'use strict'; return (a) => { set(a); }; });",
+    ),
+    "a constant for the directive": with_constant("'x'; exports.a = 1;"),
+    "a constant for a key": with_constant("export const kinds = { 'x': 1 };"),
+    "a constant below its table": ("export const a = ['x'];", "export const a = [X]; const X = 'x';"),
+    "a constant below a getter's use": (
+        "const o = { get v() { return 'x'; } }; export const v = o.v;",
+        "const o = { get v() { return X; } }; export const v = o.v; const X = 'x';",
+    ),
+    "a constant below a module that may call back": (
+        "exports.f = f; require('./b'); function f() { return 'x'; }",
+        "exports.f = f; require('./b'); const X = 'x'; function f() { return X; }",
+    ),
+    "a constant that the browser lacks": with_constant("export const f = (page) => page.evaluate(() => find('x'));"),
+    "a constant that a worker lacks": with_constant("function f() { go('x'); } export const code = `(${f})()`;"),
+    "a helper that the browser lacks": (
+        "function f(a) { a.go(); } export const g = (page) => page.$eval('p', f);",
+        "function f(a) { go(a); } export const g = (page) => page.$eval('p', f); function go(a) { a.go(); }",
+    ),
+    "a constant in a hoisted mock": with_constant("import 'a'; vi.mock('a', () => ({ b: 'x' }));"),
+    "a module that a bundler cannot find": with_constant("export const f = () => import('x');"),
+    "a setting that a bundler cannot find": pair("return process.env.A;", "const { A } = process.env; return A;"),
+    "a file that a bundler cannot find": with_constant("export const a = [new URL('x', import.meta.url)];"),
+    "an exported constant's name": ("const a = 'x'; export { a };", "const b = 'x'; export { b };"),
+    "a constant's name as a tag": ("const a = 'p'; export default <a />;", "const A = 'p'; export default <A />;"),
+    "a page's settings": with_constant("export const config = { matcher: ['x'] };"),
+    "an await in a plain helper": pair("b(await a());", "run(a, b);", "function run(a, b) { b(await a()); }", WAITS),
+    "a loop that waits in a plain helper": pair(
+        "for await (const x of a) b(x);", "run(a, b);", "function run(a, b) { for await (const x of a) b(x); }", WAITS
+    ),
+    "a yield in a plain helper": pair("yield a;", "run(a);", "function run(a) { yield a; }", "function* f(a)"),
+    "a name that is declared twice": pair("{ const x = a(); } const x = b();", "const x = a(); const x = b();"),
+    "a parameter that is declared again": pair("if (a) { const b = a(); }", "if (!a) return; const b = a();"),
+    "a var under a let": pair("let x = a(); { let y = b(); }", "{ let x = a(); { var x = b(); } }"),
+    "a private method before super": (
+        DERIVED.format("constructor(a) { super(a.b); this.c = 1; }"),
+        DERIVED.format("constructor(a) { super(this.#g(a)); this.c = 1; } #g(a) { return a.b; }"),
+    ),
+    "a private method that the base's constructor may need": (
+        DERIVED.format("init() { this.c = 1; }"),
+        DERIVED.format("init() { this.#g(); } #g() { this.c = 1; }"),
+    ),
+    "a method that replaces the base's": (
+        DERIVED.format("f() { this.push(1); }"),
+        DERIVED.format("f() { this._flush(); } _flush() { this.push(1); }"),
+    ),
+    "a method that is found by its name": (
+        "export class C { f(a) { this[`_${a}`]?.(); this.b(); } }",
+        "export class C { f(a) { this[`_${a}`]?.(); this._g(); } _g() { this.b(); } }",
+    ),
+    "a method that needed only a callback's this": (
+        "export class C { f(a) { a(function () { this.b(); }); } }",
+        "export class C { f(a) { this.#g(); a(function () { this.b(); }); } #g() {} }",
+    ),
+    "a listener that gets another this": (
+        "export class C { on(a) { a.on(this.f); } f() { this.value = 1; } }",
+        "export class C { on(a) { a.on(this.f); } f() { this.#g(); } #g() { this.value = 1; } }",
+    ),
+    "a variable that another script may change": tuple(
+        f"var n = 0; function f(a) {{ {each} }}" for each in ("a(); return n;", "const was = n; a(); return was;")
+    ),
+    "a template's digits": pair("return `${a}1.0`;", "return `${a}1`;"),
     "a hole": pair("return [a, , b];", "return [a, b];"),
     "the old value of a counter": pair("return a++;", "return ++a;"),
     "a value that is not a boolean": pair("if (a) return true; return false;", "return a;"),
@@ -132,7 +217,8 @@ OTHER = {name: (SEND, SPLIT.replace(*slip)) for name, slip in SLIPS.items()} | {
 
 
 def alike(before, after):
-    return takes_same_steps(*(tree_of("a.js", each.encode()) for each in (before, after)), lambda name: False)
+    trees = (tree_of("a.js", each.encode()) for each in (before, after))
+    return takes_same_steps(*trees, lambda name: name.startswith("_"))
 
 
 @pytest.mark.parametrize("name", SAME)

@@ -34,6 +34,11 @@ _LINKS = words("member_expression subscript_expression call_expression")
 _NAMES = words("identifier shorthand_property_identifier shorthand_property_identifier_pattern")
 _DECLARATIONS = words("variable_declaration lexical_declaration")
 _HOISTED = words("function_declaration generator_function_declaration")
+_NUMBERS = words("number unary_expression")
+_READ_BY_BUNDLERS = re.compile(
+    r"""(?:require(?:\.\w+)?|import(?:\.meta\.\w+)?)\(\s*(?:/\*.*\*/\s*)?["'`][^()]*\)"""
+    r"""|new URL\([^()]*import\.meta[^()]*\)|(?:process|import\.meta)\.env(?:\.\w+|\[["']\w+["']\])"""
+)
 
 
 def flow_of(version: Version, function: Node) -> Flow:
@@ -50,9 +55,14 @@ def flow_of(version: Version, function: Node) -> Flow:
 def literal(node: Node) -> Term | None:
     if node.type == "string":
         return Term(Constant(repr(string_value(node)), bool(string_value(node))))
-    if re.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?", text(node)):
+    if node.type in _NUMBERS and re.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?", text(node)):
         return Term(Constant(repr(float(text(node))), bool(float(text(node)))))
     return _SINGLETONS.get(node.type)
+
+
+def is_read_by_bundlers(node: Node) -> bool:
+    """They find a module or a setting only if its name is written out in place."""
+    return node.type in {*_LINKS, "new_expression"} and bool(_READ_BY_BUNDLERS.fullmatch(text(node)))
 
 
 def _field(node: Node, *names: str) -> Node:
@@ -152,7 +162,7 @@ class _Frame:
 
     def _for_each(self, node: Node) -> None:
         flow, kind, done = self._flow, (text(part(node, "operator")), has(node, "await")), Label()
-        if part(node, "value"):
+        if part(node, "value") or (has(node, "await") and self._calls[1:]):
             raise Unsupported
         self._variables.enter(node)
         iterator = flow.act(("iterate", kind), self._value(part(node, "right")))
@@ -271,6 +281,8 @@ class _Frame:
             ), UNDEFINED
         if helper := self._helper(node):
             return self._inline(helper, node), UNDEFINED
+        if is_read_by_bundlers(node):
+            flow.act("written out")
         is_call = node.type == "call_expression"
         owner, receiver = self._link(items(node)[0], is_call)
         if has(node, "optional_chain") or has(node, "?."):
@@ -345,6 +357,8 @@ class _Frame:
                 return Term(node.type)
             case "regex" | "number" | "string_fragment" | "escape_sequence":
                 return flow.act(text(node)) if node.type == "regex" else Term((node.type, text(node)))
+            case "await_expression" | "yield_expression" if self._calls[1:]:
+                raise Unsupported  # No helper is `async` or a generator, so the file would not load.
             case "ternary_expression":
                 return flow.choose(self._value(inner[0]), lambda: self._value(inner[1]), lambda: self._value(inner[2]))
             case "sequence_expression":

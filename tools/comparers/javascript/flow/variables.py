@@ -8,7 +8,8 @@ from tree_sitter import Node
 
 from .....core.languages.source import descendants, outward
 from .....core.proof.flow import UNSET, Constant, Flow, Operand, Term, Unsupported, Variable
-from ..scopes import Binding, Scopes
+from ..normal_form import is_module
+from ..scopes import Binding, Scopes, function_around
 from ..syntax import CLASSES, FUNCTIONS, LOOPS, holds, leaves, part, text
 
 UNDEFINED, NULL = (Term(Constant(name, False, True)) for name in ("undefined", "null"))
@@ -35,10 +36,22 @@ class Variables:
             is_own_name = binding.declarations[0] == part(scope, "name")
             if is_own_name or binding in self._own:
                 continue
+            if self._clashes(binding):
+                raise Unsupported
             if not self._is_shared(binding):
                 self._kept[binding] = self._flow.variable(UNDEFINED if binding.kind == "var" else UNSET)
             elif not holds(self._function, scope) or self._closures_around(scope) or self._repeats(scope):
                 raise Unsupported  # Each time through, there would be another variable of that name.
+
+    def _clashes(self, binding: Binding) -> bool:
+        """With another declaration, as when a block is dissolved. The file would not load."""
+        if binding.kind in ("var", "parameter"):
+            return binding.kind == "parameter" and bool(binding.declarations[1:])
+        scope, holder = binding.scope, binding.scope.parent
+        outer = holder if holder and holder.type == "catch_clause" else function_around(scope)
+        other = self._scopes.declared.get(outer, {}).get(binding.name)
+        is_beside = other and (outer == holder or any(holds(scope, each) for each in other.declarations))
+        return bool(is_beside or binding.declarations[1:])
 
     def _closures_around(self, node: Node) -> list[Node]:
         """Within the function, and counting the node itself."""
@@ -86,7 +99,13 @@ class Variables:
             is_fixed = is_called or (not binding and _STANDARD.fullmatch(text(name)))
         else:
             is_fixed = binding.scope.type == "program" and not self._scopes.is_assigned(binding)
+            is_fixed = is_fixed and (is_called or binding.kind not in ("var", "let") or self._is_set_once(binding))
         return Term(self.key(name)) if is_fixed else self._flow.act(("load", self.key(name)))
+
+    def _is_set_once(self, binding: Binding) -> bool:
+        """Other scripts can assign a script's variables, and a `var` can be declared again."""
+        repeats = binding.declarations[1:] or any(each.type in LOOPS for each in outward(binding.declarations[0]))
+        return not repeats and is_module(binding.scope, self._scopes)
 
     def store(self, name: Node, value: Operand) -> None:
         binding = self._scopes.of.get(name)
