@@ -28,7 +28,8 @@ _GIVE_NAMES = words(
 def normal_form(root: Node) -> Form:
     """Comments, layout, quotes, needless brackets and the names of local variables are left out."""
     scopes = Scopes(root)
-    return (*pragmas(root), _Writer(root, scopes).form(root) if not scopes.is_dynamic else _literal_form(root))
+    clashes = sum(map(scopes.clashes, set(scopes.of.values())))
+    return (*pragmas(root), clashes, _literal_form(root) if scopes.is_dynamic else _Writer(root, scopes).form(root))
 
 
 def pragmas(root: Node) -> list[str]:

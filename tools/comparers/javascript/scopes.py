@@ -62,6 +62,20 @@ class Scopes:
     def is_assigned(self, binding: Binding) -> bool:
         return any(use in self._assigned for use in binding.uses)
 
+    def clashes(self, binding: Binding) -> bool:
+        """With another declaration, as when a block is dissolved. The file would not load."""
+        if binding.kind in ("var", "parameter"):
+            return binding.kind == "parameter" and bool(binding.declarations[1:])
+        scope, holder = binding.scope, binding.scope.parent
+        outer = holder if holder and holder.type == "catch_clause" else function_around(scope)
+        other = self.declared.get(outer, {}).get(binding.name)
+        is_beside = (
+            other
+            and other is not binding
+            and (outer == holder or any(holds(scope, each) for each in other.declarations))
+        )
+        return bool(is_beside or binding.declarations[1:])
+
     def kind_of(self, binding: Binding) -> str:
         """`let` for every variable that would behave the same if it were declared so."""
         if binding.kind == "const" and not self.is_assigned(binding):

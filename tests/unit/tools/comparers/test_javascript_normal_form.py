@@ -18,6 +18,7 @@ SAME = [
     ("try { a() } catch (e) { return 1 }", "try { a() } catch (_error) { return 1 }"),
 ]
 DIFFERENT = [
+    ("if (b) return 1; else { const a = b(); return a }", "if (b) return 1; const a = b(); return a"),
     ("const total = a; return { total }", "const sum = a; return { sum }"),
     ("const { x } = a; return x", "const { y } = a; return y"),
     ("const x = 1; return eval('x')", "const y = 1; return eval('x')"),

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from .....core.languages.source import descendants, outward
 from .....core.proof.flow import UNSET, Constant, Flow, Operand, Term, Unsupported, Variable
 from ..normal_form import is_module
-from ..scopes import Binding, Scopes, function_around
+from ..scopes import Binding, Scopes
 from ..syntax import CLASSES, FUNCTIONS, LOOPS, holds, leaves, part, text
 
 UNDEFINED, NULL = (Term(Constant(name, False, True)) for name in ("undefined", "null"))
@@ -36,22 +36,12 @@ class Variables:
             is_own_name = binding.declarations[0] == part(scope, "name")
             if is_own_name or binding in self._own:
                 continue
-            if self._clashes(binding):
+            if self._scopes.clashes(binding):
                 raise Unsupported
             if not self._is_shared(binding):
                 self._kept[binding] = self._flow.variable(UNDEFINED if binding.kind == "var" else UNSET)
             elif not holds(self._function, scope) or self._closures_around(scope) or self._repeats(scope):
                 raise Unsupported  # Each time through, there would be another variable of that name.
-
-    def _clashes(self, binding: Binding) -> bool:
-        """With another declaration, as when a block is dissolved. The file would not load."""
-        if binding.kind in ("var", "parameter"):
-            return binding.kind == "parameter" and bool(binding.declarations[1:])
-        scope, holder = binding.scope, binding.scope.parent
-        outer = holder if holder and holder.type == "catch_clause" else function_around(scope)
-        other = self._scopes.declared.get(outer, {}).get(binding.name)
-        is_beside = other and (outer == holder or any(holds(scope, each) for each in other.declarations))
-        return bool(is_beside or binding.declarations[1:])
 
     def _closures_around(self, node: Node) -> list[Node]:
         """Within the function, and counting the node itself."""
