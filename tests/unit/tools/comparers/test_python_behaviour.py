@@ -270,6 +270,97 @@ def test_a_tolerance_and_a_method_of_a_replaced_class_are_not_the_same(tmp_path)
     assert "has another `Box.__ne__`" in verdicts["recursion"]
 
 
+NEAR = """\
+import re
+from collections.abc import Mapping
+
+
+def pages(rows):
+    page = []
+    for row in rows:
+        page.append(row)
+        if len(page) == 2:
+            yield page
+            page = []
+
+
+def copies(rows):
+    for row in rows:
+        yield row.copy()
+
+
+def titles(section):
+    found = [section["title"]]
+    for part in section.get("parts", ()):
+        found = found + titles(part)
+    return found
+
+
+def digits(number):
+    return [number] if number < 10 else digits(number // 10) + [number % 10]
+
+
+def is_count(value):
+    return type(value) == int
+
+
+def size(value):
+    return len(value) if isinstance(value, Mapping) or isinstance(value, list) else 0
+
+
+def ratio(row):
+    try:
+        return float(row["ratio"])
+    except (KeyError, OverflowError):
+        return 0
+
+
+def lines(text):
+    return list(text.splitlines())
+
+
+def is_named(text, name):
+    return text.lower() == name.lower()
+
+
+def is_slug(text):
+    return bool(re.match("[a-z0-9]{1,}$", text))
+"""
+NEAR_CHECK = """\
+from near import *
+list(pages([1, 2, 3])), list(copies([{"a": 1}])), titles({"title": "a", "parts": [{"title": "b"}]}), digits(12)
+is_count(1), is_count("a"), size({"a": 1}), size([1]), size(1), ratio({"ratio": "1"}), ratio({}), lines("a\\nb")
+is_named("a", "A"), is_named("a", "b"), is_slug("a"), is_slug("!")
+"""
+TWO_TESTS = "isinstance(value, Mapping) or isinstance(value, list)"
+NEAR_EDITS = {
+    "an item is used again": ("afterwards([[3]])", "            page = []", "            page.clear()"),
+    "a fresh item": (SAME, "            page = []", "            page = list()"),
+    "an item is no copy": ("differs: `copies(", "row.copy()", "row"),
+    "one level": ("differs: `titles(", "found = found + titles(part)", 'found.append(part["title"])'),
+    "every level": (SAME, "found = found + titles(part)", "found += titles(part)"),
+    "a number's levels": (SAME, "digits(number // 10)", "digits(divmod(number, 10)[0])"),
+    "subclasses": ("whether a subclass passes", "type(value) == int", "isinstance(value, int)"),
+    "the class itself": (SAME, "== int", "is int"),
+    "fewer classes": ("which classes pass", TWO_TESTS, "isinstance(value, (dict, list))"),
+    "merged tests": (SAME, TWO_TESTS, "isinstance(value, (Mapping, list))"),
+    "a rare error": ("which errors are caught", "(KeyError, OverflowError)", "KeyError"),
+    "the same errors": (SAME, "(KeyError, OverflowError)", "(OverflowError, KeyError)"),
+    "other line ends": ("differs: `lines(", "list(text.splitlines())", 'text.split("\\n") if text else []'),
+    "the same lines": (SAME, "list(text.splitlines())", "text.splitlines(keepends=False)"),
+    "folded case": ("changes case in another way", "lower()", "casefold()"),
+    "another pattern": ("rewrites a regular expression", "0-9", "0-8"),
+    "a respelled pattern": (SAME, "{1,}", "+"),
+}
+
+
+@confined
+def test_edits_that_differ_only_on_inputs_far_from_the_recorded_ones_are_not_the_same(tmp_path):
+    lab, _ = python_lab(tmp_path, {"near.py": NEAR, "check.py": NEAR_CHECK})
+    verdicts = said(lab, {name: ("near.py", *texts) for name, (_, *texts) in NEAR_EDITS.items()})
+    assert {name: verdict for name, verdict in verdicts.items() if NEAR_EDITS[name][0] not in verdict} == {}
+
+
 @confined
 def test_changed_inputs_do_not_touch_the_worktree(tmp_path):
     source = "import shutil\n\n\ndef wipe(path):\n    if len(path) < 3:\n        shutil.rmtree(path or '.', True)\n"

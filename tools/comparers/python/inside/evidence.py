@@ -144,6 +144,8 @@ def _gap(site: Site, seen: set[tuple[int, int]]) -> str:
 
     if site.kind == "rival":
         return "" if has(TRUE) else f"tells {_quoted(site)} from the variable whose place it takes"
+    if site.kind == "recursion" and has(FALSE) and not has(TRUE):  # One level is all that a plain loop does.
+        return f"goes two levels deep through {_quoted(site)}"
     if site.kind == "boundary":
         return f"puts {_quoted(site)} at its boundary" if has(ORDERED) and not has(EQUAL) else ""
     if has(TRUE) != has(FALSE) and (site.kind == "test" or isinstance(site.node, ast.Compare)):

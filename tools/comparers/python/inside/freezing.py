@@ -58,6 +58,10 @@ class Freezer:
         self._known = known or {}
         self._numbers: dict[int, tuple[int, Any]] = {}
 
+    @property
+    def saw_mutable(self) -> bool:
+        return bool(self._numbers)
+
     def freeze(self, value: Any) -> Any:
         kind: Any = type(value)
         self.parts += 1

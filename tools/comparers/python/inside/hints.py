@@ -8,6 +8,7 @@ import re
 from typing import Any, Iterable, Sequence
 
 from .annotations import last_name
+from .outline import FUNCTIONS, form
 
 SAMPLES: dict[str, Any] = {
     "int": 3,
@@ -35,12 +36,17 @@ _ACCEPTED_AS = {
     "NoneType": "None Optional",
 }
 _KNOWN_TYPES = frozenset(" ".join([*_ACCEPTED_AS.values(), *SAMPLES, "Union"]).split())
+_READ_TEXT = frozenset(
+    """strip lstrip rstrip split rsplit splitlines isspace isdigit isdecimal isnumeric isalpha isalnum isascii islower
+    isupper lower upper casefold title capitalize match fullmatch search sub findall""".split()  # noqa: SIM905
+)
 _MOST_CONSTANTS = 14
 
 
 class Hints:
-    def __init__(self, nodes: Sequence[Any], changed: Sequence[Any]) -> None:
-        """`nodes` are those of both versions, before probes are put into them."""
+    def __init__(self, nodes: Sequence[Any], old: Sequence[Any], new: Sequence[Any]) -> None:
+        """`nodes` are those of both versions, before probes are put into them. `old` and `new` are the changed ones."""
+        changed = [*new, *old]
         docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
         leaves = (node for node in (*changed, *nodes) if isinstance(node, (ast.Constant, ast.Name)))
         self._leaves = [node for node in leaves if id(node) not in docstrings]
@@ -60,6 +66,9 @@ class Hints:
         self.formats_one = any(map(_formats_one, changed))
         """Whether changed code gives `%` one value, which it takes apart if that is a tuple."""
         self.formats = any(map(_formats, changed))
+        self.reads_text_anew = _text_calls(old) != _text_calls(new)
+        """Whether the versions may have other ideas of what a space, a line, a digit or a letter is."""
+        self.descends = any(isinstance(node, ast.While) or _is_recursive(node) for node in nodes)
 
     def look_up(self, scope: dict[str, Any], names: set[str]) -> None:
         """In the loaded module. `names` are those that the code, or a function that it calls, mentions."""
@@ -73,6 +82,15 @@ class Hints:
 
 def first(values: Iterable[Any]) -> list[Any]:
     return list(dict.fromkeys(values))[:_MOST_CONSTANTS]
+
+
+def _text_calls(nodes: Sequence[Any]) -> set[Any]:
+    calls = (node for node in nodes if isinstance(node, ast.Call) and last_name(node.func) in _READ_TEXT)
+    return {(last_name(each.func), form([e for e in each.args if isinstance(e, ast.Constant)])) for each in calls}
+
+
+def _is_recursive(node: Any) -> bool:
+    return isinstance(node, FUNCTIONS) and any(last_name(each) == node.name for each in ast.walk(node))
 
 
 def _formats(node: Any) -> bool:

@@ -32,7 +32,7 @@ _NOT_CODE = ("annotation", "returns", "pattern", "type_params", "cause")
 class Site(NamedTuple):
     number: int
     kind: str
-    """`statement`, `block`, `test`, `value`, `boundary` or `rival`."""
+    """`statement`, `block`, `test`, `value`, `boundary`, `rival` or `recursion`."""
     node: Any
     outline: Outline
     is_new: bool
@@ -124,9 +124,12 @@ class Instrumenter:
 
     def instrument(self, function: Any, outline: Outline, is_new: bool) -> None:
         """In place. The defaults and decorators of the function itself stay as they are."""
-        self._outline, self._is_new = outline, is_new
+        self._outline, self._is_new, self._name = outline, is_new, function.name
         self._read = {n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
         self._read |= {n for e in ast.walk(function) if isinstance(e, (ast.Global, ast.Nonlocal)) for n in e.names}
+        tests = (n for n in ast.walk(function) if isinstance(n, ast.Call) and getattr(n.func, "id", "") == "isinstance")
+        # A mutant has another value of the same class, which such a test cannot notice. Its answer is mutated instead.
+        self._classified = {id(n.args[0]) for n in tests if n.args and isinstance(n.args[0], ast.Name)}
         self._blocks(function, False)
 
     def _site(self, kind: str, node: Any, counts: bool, mutable: bool = True) -> int:
@@ -196,10 +199,11 @@ class Instrumenter:
             return self._condition(node, beside_novel or is_branch, not isinstance(parent, ast.Assert))
         if not self._can_wrap(parent, name, node):
             self._fields(node, is_novel, in_changed)
-            return _probe("callee", node, node) if name == "func" else node
+            return self._callee(parent, node, beside_novel) if name == "func" else node
         is_leaf = isinstance(node, (ast.Name, ast.Constant))
         counts = is_novel or (beside_novel and not isinstance(parent, ast.stmt))
         mutable = is_novel and self._is_used(parent, name) and not (is_leaf and isinstance(parent, ast.Attribute))
+        mutable &= id(node) not in self._classified
         rewritten = self._expression(node, is_novel, in_changed)
         for rival in self._changes.rivals.get(getattr(node, "id", ""), ()) if is_novel and self._is_new else ():
             reader: Any = ast.parse(f"lambda: {rival}", mode="eval").body
@@ -207,6 +211,11 @@ class Instrumenter:
         if not counts:
             return rewritten
         return _probe("value", node, self._site("value", node, True, mutable), rewritten)
+
+    def _callee(self, call: Any, node: Any, is_novel: bool) -> Any:
+        if is_novel and self._name in (getattr(node, "id", ""), getattr(node, "attr", "")):
+            node = _probe("recursion", node, self._site("recursion", call, True, False), node)
+        return _probe("callee", node, node)
 
     def _is_used(self, parent: Any, name: str) -> bool:
         if isinstance(parent, (ast.Assign, ast.AnnAssign)):

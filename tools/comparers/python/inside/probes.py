@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import itertools
 import operator
+import sys
 import types
 from typing import Any, Callable
 
@@ -126,6 +127,15 @@ class Probes:
     def following(self, site: int, value: Any) -> Any:
         self.note(site, self._previous, value)
         return self.first(value)
+
+    def recursion(self, site: int, function: Any) -> Any:
+        """Notes whether a function that calls itself was itself called so. A namesake is only reached."""
+        code = getattr(getattr(function, "__func__", function), "__code__", None)
+        depth, frame = 0, sys._getframe()  # pyright: ignore[reportPrivateUsage]
+        while frame and depth < 2:
+            depth, frame = depth + (frame.f_code is code), frame.f_back
+        self.seen.add((site, (REACHED, FALSE, TRUE)[depth]))
+        return function
 
     def callee(self, function: Any) -> Any:
         kind: Any = type(function)

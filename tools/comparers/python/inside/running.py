@@ -191,6 +191,12 @@ class Runner:
         return result
 
     def _items(self, advance: Any, throw: Any) -> list[Any]:
+        """Each as it was given, and those that can change also as a caller who keeps them finds them in the end."""
+        kept: list[Any] = []
+        items = self._given(advance, throw, kept)
+        return [*items, Wrapped("afterwards", kept)] if kept else items
+
+    def _given(self, advance: Any, throw: Any, kept: list[Any]) -> list[Any]:
         items: list[Any] = []
         thrown = RuntimeError("failed")
         while len(items) < MOST_ITEMS:
@@ -205,6 +211,7 @@ class Runner:
                 return [*items, Wrapped("raises", error)]
             freezer = Freezer(drains=True)
             items.append(Frozen(freezer.freeze(item)))
+            kept += [item] if freezer.saw_mutable and not freezer.unseen else []
             self.work += freezer.parts
         return items
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import collections
+import contextlib
 import enum
 import itertools
 import re
@@ -14,7 +15,7 @@ from typing import Any, Callable, Iterator, NamedTuple, Sequence
 from .hints import SAMPLES, Hints, accepts, first, holds_only_scalars
 from .neighbours import SIMPLE, Neighbours, towards
 from .outline import defaults_of, parameters_of
-from .packing import attributes_of, pack, plain_base, set_attribute
+from .packing import attributes_of, pack, plain_base, set_attribute, unpack
 from .places import is_standard, places
 from .probes import ON_A_SCALE
 from .running import FAULT, THEN
@@ -26,6 +27,8 @@ NATURAL, STRETCHED, EXCLUDED = range(3)
 _DEEPEST = 5
 _MOST_SLOTS = 60
 _OMITTED = object()
+_CHARACTERS = {NATURAL: ("\t", "\r\n", "\n", "  "), STRETCHED: ("\xa0", "\x0c", "\u0663", "\xb2", "\xdf")}
+"""On which the ways to read a text disagree: other spaces and ends of lines, digits and a letter outside ASCII."""
 
 
 class Slot(NamedTuple):
@@ -38,6 +41,8 @@ class Slot(NamedTuple):
     """Of the attribute or key, after a dot."""
     within: str = ""
     """The parameter that it is a part of."""
+    holders: tuple[Any, ...] = ()
+    """The values that it is a part of, the outermost first."""
 
 
 class Change(NamedTuple):
@@ -76,8 +81,9 @@ class Varier:
         for slot, depth in itertools.islice(waiting, _MOST_SLOTS):
             if depth < _DEEPEST and id(slot.value) not in seen and slot.name != FAULT:
                 seen.add(id(slot.value))
+                within, holders = slot.within or slot.name, (*slot.holders, slot.value)
                 waiting += [
-                    (part._replace(reach=max(part.reach, slot.reach), within=slot.within or slot.name), depth + 1)
+                    (part._replace(reach=max(part.reach, slot.reach), within=within, holders=holders), depth + 1)
                     for part in self._parts(slot)
                 ]
         return [slot for slot, _ in waiting[:_MOST_SLOTS] if slot.name != THEN]
@@ -93,12 +99,22 @@ class Varier:
             options = self._faults(calls) if slot.name == FAULT else [*guided, *self._options(slot, neighbours)]
             options[:0] = self._in_tuples(slot) if self._hints.formats_one and slot.name != FAULT else ()
             options[:0] = self._telling_formats(slot) if self._hints.formats else ()
+            options[:0] = _telling_characters(slot.value) if self._hints.reads_text_anew else ()
+            options[:0] = self._deeper(slot) if self._hints.descends else ()
             unique: dict[Any, Change] = {}
             for value, reach in options:
                 unique.setdefault(_identity(value), Change(slot, value, max(slot.reach, reach)))
             unique.pop(_identity(slot.value), None)
             found.append(list(unique.values()))
         return found
+
+    def _deeper(self, slot: Slot) -> list[tuple[Any, int]]:
+        """A tree or a chain grows by a level, where a copy of the whole takes the place of a like part."""
+        for holder in slot.holders:
+            if type(holder) is type(slot.value):
+                with contextlib.suppress(Exception):
+                    return [(unpack(pack({"": holder}, self._scope))[""], NATURAL)]
+        return []
 
     def _telling_formats(self, slot: Slot) -> list[tuple[Any, int]]:
         """Most formats show a whole number or a plain word alike. These are near enough to take the same path."""
@@ -193,6 +209,17 @@ class Varier:
             yield from ((each, STRETCHED) for each in others)
         if is_parameter and self._hints.handles_errors:
             yield from ((each, STRETCHED) for each in ("x", 1, [], {}))
+
+
+def _telling_characters(value: Any) -> list[tuple[Any, int]]:
+    if type(value) is not str or value.startswith(places.temporary):
+        return []
+    return [
+        (text, reach)
+        for reach, characters in _CHARACTERS.items()
+        for each in characters
+        for text in (value + each, each + value + each + value)
+    ]
 
 
 def _field(key: Any) -> str:

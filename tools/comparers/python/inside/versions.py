@@ -17,6 +17,7 @@ from .annotations import Eraser, annotations_in, last_name
 from .freezing import Freezer
 from .hints import Hints
 from .instrumenting import Changes, Instrumenter, nested_functions
+from .lookalikes import Lookalikes
 from .outline import (
     Edit,
     Function,
@@ -69,10 +70,11 @@ class Versions:
         olds = [f.node for e in edits for f in (*(before for before, _ in e.changed), *e.removed)]
         news = [f.node for e in edits for f in (*(after for _, after in e.changed), *e.added)]
         nodes = [node for function in (*olds, *news) for node in ast.walk(function)]
-        self.changes = Changes(olds, news)
-        self.hints = Hints(nodes, [n for each in (*self.changes.new, *self.changes.old) for n in head_of(each.node)])
+        self.changes = changes = Changes(olds, news)
+        self.hints = Hints(nodes, *([n for e in side for n in head_of(e.node)] for side in (changes.old, changes.new)))
         self._check_handlers()
         _check_locks(olds, news)
+        lookalikes = [Lookalikes(edit, changes, vars(level.holder(()))) for edit, level in zip(edits, levels)]
         self._instrumenter = Instrumenter(self.changes)
         self.sites = self._instrumenter.sites
         for edit, level in zip(edits, levels):
@@ -81,6 +83,8 @@ class Versions:
         for step in (self._add_definitions, self._add_imports, self._add_constants, self._prepare_swaps):
             for edit, level in zip(edits, levels):
                 step(edit, level)
+        if not self.unanswered and (swap := next(filter(None, (each.swap() for each in lookalikes)), "")):
+            self.unanswered = str(NeedsPerson(swap))
 
     def use(self, side: int) -> None:
         for function, parts in self._swaps:
