@@ -142,7 +142,7 @@ class Model:
             instructions = [each for each in question.messages if isinstance(each, SystemMessage)]
             trivial = _Question(question.endpoint, [*instructions, HumanMessage(SMALL_TALK)], 1)
             try:
-                await self._request(trivial, {})
+                await self._retrying(trivial, {}, fault.kind)
             except Fault as again:
                 raise self._unusable(question.endpoint.name, again) from None
             if fault.kind == "timeout":
@@ -152,8 +152,8 @@ class Model:
         question.endpoint.takes_extras &= not spare
         return reply
 
-    async def _retrying(self, question: _Question, extras: dict[str, Any]) -> Reply:
-        """Waits out rate limits together with every other worker, and retries what may pass."""
+    async def _retrying(self, question: _Question, extras: dict[str, Any], final: Kind | None = None) -> Reply:
+        """Waits out rate limits together with every other worker, and retries what may pass, unless it is `final`."""
         failures = Counter[Kind]()
         while True:
             while (pause := self._quiet_until - time.monotonic()) > 0:
@@ -165,7 +165,7 @@ class Model:
                 if fault.unsupported == "max_tokens" and failures[fault.kind] == 1:
                     question.endpoint.limit_parameter = "max_completion_tokens"
                     continue
-                if failures[fault.kind] >= _TRIES.get(fault.kind, 1):
+                if fault.kind == final or failures[fault.kind] >= _TRIES.get(fault.kind, 1):
                     raise
                 own = backoff(failures[fault.kind], 0.3, _LONGEST_PAUSE)
                 pause = own if fault.wait is None else min(fault.wait, 10 * _LONGEST_PAUSE)

@@ -48,6 +48,11 @@ def test_a_storm_of_faults_from_the_model(project, model):
     assert (result.counts, len(project.subjects()), project.snapshot()) == ({"fixed": 12}, 12, before)
 
 
+def test_a_passing_fault_on_the_trivial_prompt_does_not_end_the_run(project, model):
+    model.script = in_turn("", Refuse(503), "ok", FIX)
+    assert project.commit(parsers(1)).recover(*model.flags).counts == {"fixed": 1}
+
+
 def test_a_context_overflow_splits_the_job(project, model):
     overflow = Refuse(400, "This model's maximum context length is 8 tokens")
     model.script = lambda prompt: overflow if prompt.count("E722 Do not") > 1 else FIX(prompt)

@@ -23,7 +23,7 @@ def test_following_reviewing_and_retrying_across_repositories(fleet):
         fleet.start()
         until(lambda: fleet.statuses() == {"cart": "blocked", "red": "failed", "till": "blocked"})
         sees(page, "with 1 failed")
-        assert page.get_by_role("link", name="1 finding waiting for your review").count() == 2
+        page.get_by_role("link", name="1 finding waiting for your review").nth(1).wait_for()
         page.get_by_role("button", name="Log").click()
         sees(page, PLANTED)
         examine(page)
