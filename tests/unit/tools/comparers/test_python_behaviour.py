@@ -323,6 +323,12 @@ def is_named(text, name):
     return text.lower() == name.lower()
 
 
+def share(total, parts=None):
+    if parts is None:
+        parts = len(str(total))
+    return "%s parts" % (parts,) if parts > 3 else total
+
+
 def is_slug(text):
     return bool(re.match("[a-z0-9]{1,}$", text))
 """
@@ -330,7 +336,7 @@ NEAR_CHECK = """\
 from near import *
 list(pages([1, 2, 3])), list(copies([{"a": 1}])), titles({"title": "a", "parts": [{"title": "b"}]}), digits(12)
 is_count(1), is_count("a"), size({"a": 1}), size([1]), size(1), ratio({"ratio": "1"}), ratio({}), lines("a\\nb")
-is_named("a", "A"), is_named("a", "b"), is_slug("a"), is_slug("!")
+is_named("a", "A"), is_named("a", "b"), share(10000), share(1), is_slug("a"), is_slug("!")
 """
 TWO_TESTS = "isinstance(value, Mapping) or isinstance(value, list)"
 NEAR_EDITS = {
@@ -348,6 +354,7 @@ NEAR_EDITS = {
     "the same errors": (SAME, "(KeyError, OverflowError)", "(OverflowError, KeyError)"),
     "other line ends": ("differs: `lines(", "list(text.splitlines())", 'text.split("\\n") if text else []'),
     "the same lines": (SAME, "list(text.splitlines())", "text.splitlines(keepends=False)"),
+    "a computed default": ("`share(", '"%s parts" % (parts,)', 'f"{parts:.0f} parts"'),
     "folded case": ("changes case in another way", "lower()", "casefold()"),
     "another pattern": ("rewrites a regular expression", "0-9", "0-8"),
     "a respelled pattern": (SAME, "{1,}", "+"),

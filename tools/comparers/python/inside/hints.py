@@ -66,6 +66,7 @@ class Hints:
         self.formats_one = any(map(_formats_one, changed))
         """Whether changed code gives `%` one value, which it takes apart if that is a tuple."""
         self.formats = any(map(_formats, changed))
+        self.changed_names = {node.id for node in changed if isinstance(node, ast.Name)}
         self.reads_text_anew = _text_calls(old) != _text_calls(new)
         """Whether the versions may have other ideas of what a space, a line, a digit or a letter is."""
         self.descends = any(isinstance(node, ast.While) or _is_recursive(node) for node in nodes)

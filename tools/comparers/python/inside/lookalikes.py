@@ -115,14 +115,14 @@ def _includes(base: Any, kind: Any) -> bool:
 
 
 def _patterns(tree: Any) -> Iterator[Any]:
-    nodes = list(ast.walk(tree))
+    nodes: list[Any] = list(ast.walk(tree))
     assigned = (each for each in nodes if isinstance(each, (ast.Assign, ast.AnnAssign)))
     named = {
         last_name(each.targets[0] if isinstance(each, ast.Assign) else each.target): each.value for each in assigned
     }
     for node in nodes:
         if _calls(node, *_TAKE_A_PATTERN) and node.args and last_name(getattr(node.func, "value", None)) == "re":
-            given = named.get(getattr(node.args[0], "id", None), node.args[0])
+            given = named.get(node.args[0].id) if isinstance(node.args[0], ast.Name) else node.args[0]
             if isinstance(given, ast.Constant):
                 yield given.value
 

@@ -98,6 +98,7 @@ class Varier:
             guided = [(each, NATURAL) for each in itertools.islice(towards(slot.value, operands), 12)]
             options = self._faults(calls) if slot.name == FAULT else [*guided, *self._options(slot, neighbours)]
             options[:0] = self._in_tuples(slot) if self._hints.formats_one and slot.name != FAULT else ()
+            options[:0] = self._as_computed(slot, operands) if slot.name in self._hints.changed_names else ()
             options[:0] = self._telling_formats(slot) if self._hints.formats else ()
             options[:0] = _telling_characters(slot.value) if self._hints.reads_text_anew else ()
             options[:0] = self._deeper(slot) if self._hints.descends else ()
@@ -115,6 +116,15 @@ class Varier:
                 with contextlib.suppress(Exception):
                     return [(unpack(pack({"": holder}, self._scope))[""], NATURAL)]
         return []
+
+    def _as_computed(self, slot: Slot, operands: Sequence[tuple[Any, Any]]) -> list[tuple[Any, int]]:
+        """The code may work out a number that it is not given. Given one like it, the call takes the same path."""
+        is_lacking = slot.value is None or (slot.value is _OMITTED and _literal(self._defaults[slot.name]) is None)
+        numbers = [left for left, _ in operands if is_lacking and type(left) in (int, float)][-2:]
+        is_known = any(type(each) in (int, float) for each in self._donors.get(slot.name, ()))
+        near = [each for number in numbers for each, _ in self._telling_formats(slot._replace(value=number))]
+        reach = NATURAL if is_known else STRETCHED
+        return [(each, self._allowed(slot.name, each, reach)) for each in (*reversed(near), *numbers)]
 
     def _telling_formats(self, slot: Slot) -> list[tuple[Any, int]]:
         """Most formats show a whole number or a plain word alike. These are near enough to take the same path."""
