@@ -95,7 +95,14 @@ def obstacle(old: Version, new: Version) -> str:
     before, after = _imported(old), _imported(new)
     if moved := next((name for name in before if after.get(name, before[name]) != before[name]), None):
         return f"It imports `{moved}` from another place, so all code that uses it may behave differently."
+    exact, loose = (_count(new, word) - _count(old, word) for word in ("constructor", "instanceof"))
+    if exact * loose < 0:
+        return "It changes whether a subclass passes a test, and the inputs may hold none."
     return next((reason for version in (old, new) for reason in _obstacles(version)), "")
+
+
+def _count(version: Version, word: str) -> int:
+    return sum(text(token) == word for token in version.changed)
 
 
 def _imported(version: Version) -> dict[str, tuple[str, str]]:

@@ -47,6 +47,12 @@ def tested_kinds(function: Node) -> dict[str, list[str]]:
     return {kind: sorted(names) for kind, names in found.items()}
 
 
+def descends(function: Node, name: str) -> bool:
+    """Whether it may follow its input to any depth, by naming itself or in a `while` loop."""
+    inside = descendants(part(function, "body") or function)
+    return any(node.type == "while" or (not node.child_count and text(node) == name) for node in inside)
+
+
 def declared_kinds(root: Node, function: Node) -> list[dict[str, object] | None]:
     """For each parameter, the kinds that its type allows for it and inside it. None where it has no type."""
     declarations = (

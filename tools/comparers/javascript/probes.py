@@ -191,7 +191,8 @@ class Probed:
         elif node.type == "call_expression" and (operand := self._operand(node)):
             number = self._add("result", node, mutated=True)
             self._rewrite.wrap(node, f" __probe.result({number}, (", "))")
-            self._rewrite.wrap(operand, f" __probe.operand({number}, (", "))")
+            keeper = "fresh" if operand.type in {"object", "array"} else "operand"
+            self._rewrite.wrap(operand, f" __probe.{keeper}({number}, (", "))")
         elif node.type in {"assignment_pattern", "object_assignment_pattern"}:
             if any(holds(node, each) for each in self._changed):
                 self._value(part(node, "right"))

@@ -12,7 +12,7 @@ from ....core.model.fix import Difference
 from ....core.proof.sameness import Pair, Verdict, Versions
 from ..lab import Lab
 from .changes import Version, functions_to_run, mark_changes, obstacle
-from .domains import constants_in, declared_kinds, tested_kinds
+from .domains import constants_in, declared_kinds, descends, tested_kinds
 from .modules import Imports, loadable
 from .node import File, as_javascript, is_typescript, run_script
 from .outline import Entry, Outline
@@ -156,6 +156,7 @@ def _functions(file: Versions, old: Version, new: Version, internal: Collection[
             "isInternal": is_internal,
             "parameters": [text(next(bound_by(each), None)) for each in _listed(own[0])],
             "tested": tested_kinds(own[0]),
+            "descends": any(descends(each, key.rpartition(".")[2]) for each in own),
             "declared": declared_kinds(typed, signatures[key]) if typed and key in signatures else [],
             "constants": constants_in([*near, *_definitions(old, near), *_definitions(new, near)]),
             "converts": any(node.type == "template_string" or text(node) in {"String", "toString", "concat", "join"}

@@ -48,6 +48,11 @@ function count(n) { let i = 0; while (i < n) { i += 1; } return i; }
 function isThing(value) { return typeof value === 'object' && value != null; }
 function nameOf(item) { if (!item || typeof item !== 'object') { return ''; } return item.name; }
 function fits(n, options = {}) { if (options.strictly) { return n < 9; } return n < 10; }
+function merged(base, more) { return Object.assign({}, base, more); }
+function titles(part) { return [part.title].concat(...(part.parts || []).map((inner) => titles(inner))); }
+function* growing(list) { const all = []; for (const item of list) { all.push(item); yield all; } }
+function lines(text) { return text.split(/\\r?\\n/); }
+function isPlain(error) { return error.constructor === Error; }
 class Cart {
   #items = [];
   add(price) { this.#items.push(price); return this; }
@@ -55,6 +60,7 @@ class Cart {
 }
 module.exports = { shipping, rows, sorted, label, isCode, open, mark, scale, evens, each, safely, save, stamp };
 Object.assign(module.exports, { untested, rare, count, tidy, tier, Cart, isThing, nameOf, fits, tag });
+Object.assign(module.exports, { merged, titles, growing, lines, isPlain });
 """
 FILES = {
     "shop.js": SHOP,
@@ -66,6 +72,8 @@ shop.shipping({ paid: true, address: 'x', weight: 1 }); shop.rows(['h', ' a']); 
 shop.isCode('12'); shop.open('a'); shop.mark({}); shop.scale(2)(3); [...shop.evens([1, 2])]; shop.save('a');
 shop.each([1, 2], async (n) => n); shop.safely(async () => 1); shop.stamp('a'); shop.rare('a'); shop.count(2);
 shop.tidy('a'); shop.tier(1); shop.isThing({}); shop.nameOf({ name: 'a' }); shop.fits(1); shop.tag(1);
+shop.merged({ a: 1 }, { b: 2 }); shop.titles({ title: 'a', parts: [{ title: 'b' }] }); [...shop.growing([1, 2])];
+shop.lines('a'); shop.isPlain(new Error('a')); shop.isPlain({});
 new shop.Cart().add(1).add(2).total; import('./tax.mjs').then((tax) => tax.default(1));
 """,
 }
@@ -93,6 +101,7 @@ RIGHT = {
         "if (options.strictly) { return n < 9; } return n < 10;",
         "return n < (options.strictly ? 9 : 10);",
     ),
+    "spread": ("Object.assign({}, base, more)", "{ ...base, ...more }"),
     "clock": ("return text + '@' + Date.now();", "const now = Date.now(); return text + '@' + now;"),
 }
 WRONG = {
@@ -108,6 +117,9 @@ WRONG = {
     ),
     "not awaited": ("return await load()", "return load()"),
     "first only": ("sum = sum + price", "sum = price"),
+    "one level": ("titles(inner)", "[inner.title]"),
+    "yielded early": ("for (const item of list) { all.push(item);", "all.push(...list); for (const item of list) {"),
+    "line ends": ("/\\r?\\n/", "'\\n'"),
     "wider regex": ("[0-9]+$", "[0-9]+"),
 }
 UNPROVEN = {
@@ -124,6 +136,7 @@ UNPROVEN = {
     "idle condition": ((" && n !== 0", ""), "n !== 0"),
     "idle call": ((".normalize()", ""), "normalize"),
     "option ignored": (("{ return n < 9; }", "{ return n < 10; }"), "fits(9, { strictly: "),
+    "subclass": (("error.constructor === Error", "error instanceof Error"), "subclass"),
     "strict": (("'use strict';", ""), "directive"),
 }
 

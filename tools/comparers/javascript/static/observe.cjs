@@ -32,6 +32,7 @@ async function outcomeOf(action) {
       verb: `${/Async/.test(kind) ? "an async" : "an"} iterator that ends with `,
       value: undefined,
       yielded: [],
+      asYielded: [],
     });
     drain(value, outcome, /Async/.test(kind)).catch(fail("an iterator that throws "));
   }
@@ -45,6 +46,8 @@ async function drain(iterator, outcome, isAsync) {
     const step = isAsync ? await next : next;
     if (step.done) return void (outcome.value = step.value);
     outcome.yielded.push(step.value);
+    // The iterator may go on to change an item that its caller has already used.
+    outcome.asYielded.push(brief(step.value));
     world.events.push("yields");
   }
   outcome.verb = "an iterator that goes on: ";
@@ -135,6 +138,7 @@ async function watch(seen, version, builder, file, input) {
     held.push(["the arguments are then", args.map((each, index) => view.show(each, `arguments[${index}]`)).join(", ")]);
     if (outcomes.length > 1) held.push(["the first result is then", written(outcomes[0], view, "the first result")]);
     seen.facts.set(when, written(last, view, "the result"));
+    if (last.yielded) held.push(["one at a time, it yields", last.asYielded.join(", ")]);
     for (const [aspect, text] of held) seen.facts.set(when + aspect, text);
     const events = world.events.splice(0);
     const told = events.some((each) => !/^(returns|settles|yields)$/.test(each));

@@ -49,6 +49,7 @@ function placesIn(input) {
         node: child,
         label: `${place.label}.${step}`,
         depth: place.depth + 1,
+        holders: [...(place.holders || []), node],
         put: (value) => place.put({ ...node, ...rebuilt(value) }),
       });
     };
@@ -119,6 +120,9 @@ class Variations {
       .filter((each) => each !== place && kindOf(each.node) === kind)
       .slice(0, 4)
       .map((each) => each.node);
+    // A tree or a chain grows by a level, where a copy of the whole takes the place of a like part.
+    const whole = this.target.descends && (place.holders || []).find((each) => each.is === kind);
+    if (whole) put({ ...whole, id: undefined });
     if (kind === "boolean") put(!node);
     else if (typeof node === "number") this.number(node, others, places, put);
     else if (kind === "string") this.string(node, others, places, put);
@@ -193,6 +197,8 @@ class Variations {
       value.slice(0, 1),
       [...value].reverse().join(""),
       `${value}\n${value}`,
+      `${value}\r\n${value}`,
+      `\t${value}\t`,
       `${value}\u00e9`,
       `x${value}`,
       `${value}x`,
@@ -212,7 +218,7 @@ class Variations {
       if (each && value.includes(each)) plain.push(value.split(each).join(""));
     }
     for (const each of new Set(plain)) if (each.length < 2000) put(each);
-    for (const each of ODD_TEXTS) put(each, true);
+    for (const each of [...ODD_TEXTS, `\u00a0${value}\u00a0`]) put(each, true);
   }
 
   list(node, mayLack, put) {

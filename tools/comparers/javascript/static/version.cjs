@@ -86,6 +86,12 @@ class Version {
       value: replaced,
       literal: replaced,
       operand: (id, value) => (this.mutant !== null && this.mutant.id === id && (this.operand = value), value),
+      // A call may change a literal and return it, as `Object.assign` and `sort` do, so the mutant needs it as it was.
+      fresh: (id, value) => {
+        if (this.mutant !== null && this.mutant.id === id)
+          this.operand = Array.isArray(value) ? value.slice() : { ...value };
+        return value;
+      },
       result: (id, value) => (hit(id, "ran", value) ? this.operand : value),
       condition: (id, value) => (hit(id, Boolean(value), value) ? this.mutant.way : value),
       nullish: (id, value) => (hit(id, value === null || value === undefined, value), value),
