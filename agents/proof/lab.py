@@ -28,7 +28,14 @@ async def lab_for(sources: Sources, workspace: Workspace, author: Author) -> Asy
         copies = [copy for entry in sources.queue.entries.values() for copy in entry.finding.elsewhere]
         return {path: lines for path in files_in_scope(sources) if (lines := _flagged_lines(sources, path, copies))}
 
+    def is_out_of_reach(path: str) -> bool:
+        """Probes fired elsewhere and not there, as in the scripts of a Java project, so nothing would be recorded."""
+        known = sources.reach.get(path)
+        return bool(known and known.level == "unreached") and any(each.loaded for each in sources.reach.values())
+
     async def run_checks(files: Mapping[str, bytes], variables: Mapping[str, str]) -> Finished:
+        if files and all(map(is_out_of_reach, files)):
+            return Finished(0, "", 0)
         worktree.show(files)
         limit = time_limit(workspace, _RECORDING_SLOWS_BY * baseline.seconds)
         result = await run_tampered(workspace, files or files_in_scope(sources), limit, True, variables)

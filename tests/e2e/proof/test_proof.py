@@ -1,3 +1,5 @@
+import json
+
 from support.sample_code import GOOD_EDIT, PARSER, TWO_SAFE_FIXES, parsers
 from support.scripted_model import rewriting
 
@@ -36,6 +38,24 @@ def test_a_models_edit_to_unexecuted_code_is_parked_as_only_compiled(project, mo
     assert project.recover(*model.flags).counts == {"fixed": 1, "blocked": 1}
     [fix] = project.cli("review", "--json").json["fixes"]
     assert (fix["findings"][0]["line"], fix["evidence"]) == (11, ["compiled", "analyzer_confirmed"])
+
+
+def test_no_calls_are_recorded_in_files_that_the_checks_never_load(project, tmp_path):
+    def check_runs(value):
+        script = f"exports.f = function (a) {{\n  return {value};\n}};\n"
+        fix = {"range": [36, 36 + len(value)], "text": "!a"}
+        message = {"ruleId": "simplify", "message": "Simplify.", "severity": 2, "line": 2, "column": 10, "fix": fix}
+        report = [{"filePath": str(project.root / "page.js"), "messages": [message], "source": script}]
+        loaded = {"ruleId": "other", "message": "Other.", "severity": 2, "line": 1, "column": 1}
+        report.append({"filePath": str(project.root / "boxes.py"), "messages": [loaded]})
+        (export := tmp_path / "eslint.json").write_text(json.dumps(report))
+        project.commit(TWO_SAFE_FIXES | {"page.js": script})
+        project.recover("--fresh", "--export", export)
+        assert len(project.report()["fixes"]) == 1
+        return project.report()["check_runs"]
+
+    # The first is the same code, so it needs no recorded calls.
+    assert check_runs("(!a)") == check_runs("a + 1 ? false : true")
 
 
 def test_batch_of_one_checks_each_fix_alone(project):
