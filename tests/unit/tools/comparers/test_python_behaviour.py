@@ -368,6 +368,93 @@ def test_edits_that_differ_only_on_inputs_far_from_the_recorded_ones_are_not_the
     assert {name: verdict for name, verdict in verdicts.items() if NEAR_EDITS[name][0] not in verdict} == {}
 
 
+UNSEEN = """\
+import datetime
+import logging
+import os
+import pathlib
+
+STOCK = "%03d in stock"
+
+
+def count():
+    return 123
+
+
+def left(name):
+    return "%s: %d left" % (name, count())
+
+
+def stock():
+    return STOCK % (count(),)
+
+
+def tell():
+    logging.info(f"{count()!r} or {count():.1f}")
+
+
+def book(session, journal, rows):
+    with session, journal:
+        rows.append(1)
+        rows.append(len(rows))
+
+
+def save(store, row):
+    with store.session() as session:
+        session.add(dict(row.items()))
+
+
+def preview(text, rows):
+    return text[:700], rows[:400]
+
+
+def hour(seconds):
+    return datetime.datetime.fromtimestamp(seconds, datetime.timezone.utc).hour
+
+
+def ending(name):
+    return os.path.splitext(name)[1]
+
+
+def adders(steps):
+    return [lambda number, step=step: number + step for step in steps]
+"""
+UNSEEN_CHECK = """\
+from contextlib import nullcontext
+from unittest.mock import MagicMock
+from unseen import *
+left("a"), stock(), tell(), book(nullcontext(), nullcontext(), []), save(MagicMock(), {"a": 1})
+preview("ab", [1]), hour(5), ending("a.txt"), adders([1, 2])
+"""
+LEFT, TOLD = '"%s: %d left" % (name, count())', 'f"{count()!r} or {count():.1f}"'
+UNSEEN_EDITS = {
+    "rounded": ("another format", LEFT, 'f"{name}: {count():.0f} left"'),
+    "grouped": ("another format", LEFT, '"{}: {:,} left".format(name, count())'),
+    "whole": (SAME, LEFT, 'f"{name}: {count():d} left"'),
+    "padded with spaces": ("another format", "STOCK % (count(),)", 'f"{count():3} in stock"'),
+    "padded alike": (SAME, "STOCK % (count(),)", 'f"{count():03} in stock"'),
+    "not quoted": ("another format", TOLD, '"%s or %.1f", count(), count()'),
+    "logged alike": (SAME, TOLD, '"%r or %.1f", count(), count()'),
+    "another order of contexts": ("`__enter__`", "session, journal:", "journal, session:"),
+    "out of the block": ("`__exit__`", "    rows.append(len(rows))", "rows.append(len(rows))"),
+    "in the block": (SAME, "rows.append(len(rows))", "rows.extend([len(rows)])"),
+    "a mock as a context": (SAME, "dict(row.items())", "{key: each for key, each in row.items()}"),
+    "a long text": ("differs: `preview(", "text[:700]", "text[:600]"),
+    "a long list": ("differs: `preview(", "rows[:400]", "rows[:]"),
+    "local time": ("differs: `hour(", ", datetime.timezone.utc", ""),
+    "an empty part": ("differs: `ending(", "os.path.splitext(name)[1]", "pathlib.Path(name).suffix"),
+    "functions in a list": (SAME, "number + step", "step + number"),
+    "other functions in a list": ("differs: `adders([1, 2])` gave", "number + step", "number - step"),
+}
+
+
+@confined
+def test_edits_that_the_checks_own_values_and_surroundings_hide_are_not_the_same(tmp_path):
+    lab, _ = python_lab(tmp_path, {"unseen.py": UNSEEN, "check.py": UNSEEN_CHECK})
+    verdicts = said(lab, {name: ("unseen.py", *texts) for name, (_, *texts) in UNSEEN_EDITS.items()})
+    assert {name: verdict for name, verdict in verdicts.items() if UNSEEN_EDITS[name][0] not in verdict} == {}
+
+
 @confined
 def test_changed_inputs_do_not_touch_the_worktree(tmp_path):
     source = "import shutil\n\n\ndef wipe(path):\n    if len(path) < 3:\n        shutil.rmtree(path or '.', True)\n"

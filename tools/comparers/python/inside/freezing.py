@@ -62,6 +62,10 @@ class Freezer:
     def saw_mutable(self) -> bool:
         return bool(self._numbers)
 
+    def place_of(self, value: Any) -> int | None:
+        """Among the mutable parts that were frozen."""
+        return self._numbers.get(id(value), (None,))[0]
+
     def freeze(self, value: Any) -> Any:
         kind: Any = type(value)
         self.parts += 1

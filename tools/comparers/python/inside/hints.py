@@ -41,6 +41,7 @@ _READ_TEXT = frozenset(
     isupper lower upper casefold title capitalize match fullmatch search sub findall""".split()  # noqa: SIM905
 )
 _MOST_CONSTANTS = 14
+_FEW = 8
 
 
 class Hints:
@@ -69,6 +70,11 @@ class Hints:
         self.changed_names = {node.id for node in changed if isinstance(node, ast.Name)}
         self.reads_text_anew = _text_calls(old) != _text_calls(new)
         """Whether the versions may have other ideas of what a space, a line, a digit or a letter is."""
+        before, after = ({last_name(e.func) for e in side if isinstance(e, ast.Call)} for side in (old, new))
+        self.swaps_calls = bool(before - after and after - before)
+        sizes = [{e.value for e in side if isinstance(e, ast.Constant) and type(e.value) is int} for side in (old, new)]
+        self.limits = sorted(each for each in sizes[0] ^ sizes[1] if each > _FEW)[:3]
+        """Numbers that only one version has. If one limits a size, only a larger input shows that."""
         self.descends = any(isinstance(node, ast.While) or _is_recursive(node) for node in nodes)
 
     def look_up(self, scope: dict[str, Any], names: set[str]) -> None:

@@ -69,6 +69,12 @@ class Changes:
         )
         """The statements that look the same, but use a name that may now mean something else."""
         self.moved = {id(each.node) for each in (*self.old, *self.new) if form(each.node) in heads}
+        self.contexts = _contexts(old) & _contexts(new)
+        """What both versions enter with `with`."""
+
+
+def _contexts(functions: Iterable[Any]) -> set[Any]:
+    return {form(node.context_expr) for each in functions for node in ast.walk(each) if isinstance(node, ast.withitem)}
 
 
 def _nodes(statements: Iterable[Statement]) -> list[Any]:
@@ -156,7 +162,10 @@ class Instrumenter:
         has_effect = self._is_new and is_changed and is_simple and self._has_effect(node)
         if not hasattr(node, "lineno"):  # A `case`.
             vars(node).update({key: getattr(node.pattern, key) for key in _PLACE})
+        shared = [each for each in getattr(node, "items", ()) if form(each.context_expr) in self._changes.contexts]
         self._fields(node, is_novel, is_changed)
+        for item in shared:
+            item.context_expr = _probe("context", node, item.context_expr)
         self._blocks(node, is_changed and not isinstance(node, (ast.If, ast.While)))
         is_needed = (is_changed and is_simple) or (id(node) in self._changes.affected and isinstance(node, ast.stmt))
         if not is_needed or isinstance(node, _DECLARATIONS):

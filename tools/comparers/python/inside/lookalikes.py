@@ -11,6 +11,7 @@ import sys
 from typing import Any, Iterable, Iterator
 
 from .annotations import last_name
+from .formats import is_reformatted
 from .instrumenting import Changes
 from .outline import Edit, Outline, form, head_of, statements_in
 
@@ -37,6 +38,8 @@ class Lookalikes:
             return "It changes whether a subclass passes a test, as `True` does for `int`"
         if _is_swapped(*(_CASES.intersection(getattr(node, "attr", "") for node in side) for side in sides)):
             return "It changes case in another way, which matters for letters outside ASCII"
+        if is_reformatted(old, new, lambda node: _looked_up(node, self._scope)):
+            return "It writes a value in another format, which only some values show"
         before, after = self._patterns
         if _is_swapped(set(map(_meaning, before - after)), set(map(_meaning, after - before))):
             return "It rewrites a regular expression, and inputs cannot show that both match the same texts"

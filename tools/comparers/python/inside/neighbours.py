@@ -54,7 +54,9 @@ class Neighbours:
                 *(kind(str(e)) for e in self._simple(float(value))),
             ]
         if isinstance(value, (datetime.date, datetime.timedelta)):
-            steps = [datetime.timedelta(*each) for each in ((1,), (-1,), (0, 1), (0, -1), (31,), (366,))]
+            steps = [
+                datetime.timedelta(*each) for each in ((1,), (-1,), (0, 1), (0, -1), (31,), (366,), (-400, 0, 500))
+            ]
             with contextlib.suppress(OverflowError):
                 return [*(each for each in self._siblings if type(each) is kind), *(value + each for each in steps)]
         return list(kind)[:8] if isinstance(value, enum.Enum) else []

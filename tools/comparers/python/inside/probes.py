@@ -9,6 +9,7 @@ import sys
 import types
 from typing import Any, Callable
 
+from .contexts import watched_context
 from .freezing import Freezer, is_iterator
 from .stand_ins import Unusable, spoiled
 
@@ -17,6 +18,7 @@ REACHED, TRUE, FALSE, EQUAL, ORDERED, FILLED, EMPTY = range(7)
 """What can be seen at a site. Numbers and dates are equal or ordered. What is tested for truth is filled or empty."""
 _MOST_STEPS = 20_000
 _MOST_OPERANDS = 40
+_MOST_STATES = 6
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "Eq": operator.eq,
@@ -62,10 +64,14 @@ class Probes:
         """The site that behaves wrongly, and in which of its ways."""
         self.fault: tuple[str, Any] | None = None
         """The collaborator that fails, and its exception."""
+        self.arguments: list[Any] = []
+        """Of the running call."""
+        self._states = 0
         self._names: dict[Any, str] = {}
 
     def reset(self) -> None:
         self.seen, self.operands, self.calls, self.steps = set(), [], [], 0
+        self._states = 0
 
     def step(self, site: int) -> bool:
         self.seen.add((site, REACHED))
@@ -136,6 +142,17 @@ class Probes:
             depth, frame = depth + (frame.f_code is code), frame.f_back
         self.seen.add((site, (REACHED, FALSE, TRUE)[depth]))
         return function
+
+    def context(self, manager: Any) -> Any:
+        return watched_context(manager, self._note_context)
+
+    def _note_context(self, method: str, manager: Any) -> None:
+        """With the arguments as they are now, which shows a change that has moved into the block or out of it."""
+        freezer = Freezer()
+        self._states += 1
+        state = freezer.freeze(tuple(self.arguments)) if self._states <= _MOST_STATES else None
+        self.calls.append((method, (type(manager).__name__, freezer.place_of(manager), state)))
+        self.steps += 10 + freezer.parts // 8
 
     def callee(self, function: Any) -> Any:
         kind: Any = type(function)

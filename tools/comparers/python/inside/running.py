@@ -25,7 +25,8 @@ THEN, FAULT = "<then>", "<fault>"
 _SECONDS = 1.0
 _AFTER_A_TIMEOUT = 100_000
 _LONGEST_RECEIVER = 200
-_FUNCTION = "function_giving"
+_MOST_CLOSURES = 4
+_FUNCTION, _HOLDER = "function_giving", "with_functions"
 _RAISES = (opcode.opmap["RAISE_VARARGS"], opcode.opmap.get("RERAISE"))
 
 
@@ -105,7 +106,8 @@ class Runner:
         positional, named = arguments_for(definition.node, values)
         owner = [shortened(_text(positional.pop(0)), _LONGEST_RECEIVER)] if self.entry.receiver else definition.classes
         text = ".".join((*owner, definition.node.name)) + _arguments(positional, named)
-        if THEN in values and any(_FUNCTION in repr(each.result) for each in self.run(OLD, given).outcomes):
+        results = repr([each.result for each in self.run(OLD, given).outcomes]) if THEN in values else ""
+        if _FUNCTION in results and _HOLDER not in results:
             text += _arguments(*values[THEN][0])
         clear_temporary_files()
         return text + (f" while {values[FAULT][0]} raises {values[FAULT][1].__name__}" if FAULT in values else "")
@@ -144,6 +146,7 @@ class Runner:
 
     def _call(self, values: dict[str, Any], is_last: bool) -> Outcome:
         positional, named = arguments_for(self.entry.definition.node, values)
+        self._probes.arguments = [*positional, *named.values()]
         error, is_deliberate = "", False
         try:
             result = self._followed(self.entry.function(*positional, **named), values, is_last)
@@ -184,11 +187,24 @@ class Runner:
             # A decorator such as `contextmanager` also throws into a generator.
             throws = is_last and kind is types.GeneratorType and self.entry.definition.node.decorator_list
             return Wrapped("iterator", self._items(result.__next__, result.throw if throws else None))
-        if kind is types.FunctionType and "<" in result.__qualname__ and depth < len(values.get(THEN, ())):
+        if _is_closure(result) and depth < len(values.get(THEN, ())):
             positional, named = values[THEN][depth]
             answers = [self._followed(result(*positional, **named), values, is_last, depth + 1) for _ in range(2)]
             return Wrapped(_FUNCTION, [*answers, *([result.__name__] if hasattr(result, "__wrapped__") else [])])
+        if kind in (list, tuple, dict) and THEN in values and not depth:
+            held = itertools.islice(result.values() if kind is dict else result, _MOST_CLOSURES)
+            if answers := [self._tried(each, values, is_last) for each in list(held) if _is_closure(each)]:
+                return Wrapped(_HOLDER, (result, *answers))
         return result
+
+    def _tried(self, closure: Any, values: dict[str, Any], is_last: bool) -> Any:
+        """The arguments may be meant for another function, so a call that fails has reached nothing."""
+        seen = set(self._probes.seen)
+        try:
+            return self._followed(closure, values, is_last)
+        except Exception as error:
+            self._probes.seen = seen
+            return Wrapped("raises", type(error))
 
     def _items(self, advance: Any, throw: Any) -> list[Any]:
         """Each as it was given, and those that can change also as a caller who keeps them finds them in the end."""
@@ -245,6 +261,10 @@ def _event_loop() -> Any:
     loop._selector.select = select
     asyncio.set_event_loop(loop)
     return loop
+
+
+def _is_closure(value: Any) -> bool:
+    return type(value) is types.FunctionType and "<" in value.__qualname__
 
 
 def _is_deliberate(error: BaseException) -> bool:

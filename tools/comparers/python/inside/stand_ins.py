@@ -88,6 +88,12 @@ class Collaborator:
         uses.append((self._name, _as_now((*arguments, *sorted(named.items())))))
         return vars(self).setdefault("_answer", Collaborator(f"{self._name}()"))
 
+    def __enter__(self) -> Any:
+        return vars(self).setdefault("__enter__", Collaborator(f"{self._name}.__enter__"))()
+
+    def __exit__(self, kind: Any, *_: object) -> None:
+        uses.append((f"{self._name}.__exit__", (kind,)))
+
 
 def _as_now(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(each.copy() if type(each) in (list, dict, set) else each for each in arguments)

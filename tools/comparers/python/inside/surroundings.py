@@ -21,6 +21,8 @@ from .stand_ins import Unusable, uses
 
 TIMED_OUT = "takes too long"
 _TICK = 0.25
+_ZONE = "NST3:30NDT,M3.2.0,M11.1.0"
+"""Most servers keep UTC, where local time and universal time look alike."""
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _PATHS_CHANGED = {
     **dict.fromkeys(("os.remove", "os.rmdir", "os.mkdir", "os.chmod", "os.chown", "os.utime", "os.truncate"), 1),
@@ -64,6 +66,9 @@ class Surroundings:
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), _Output("stdout.write"), _Output("stderr.write")
         self._seconds_left = {"cpu": 0.0, "real": 0.0}
         self._start_clocks()
+        if sys.platform != "win32":
+            os.environ["TZ"] = _ZONE
+            time.tzset()
 
     def _start_clocks(self) -> None:
         """They tick all the time, since setting them for each run would cost as much as the run. A fork stops them."""

@@ -26,6 +26,7 @@ NATURAL, STRETCHED, EXCLUDED = range(3)
 """A difference on a stretched input is for a person to judge. One on an input that annotations exclude is none."""
 _DEEPEST = 5
 _MOST_SLOTS = 60
+_LONGEST: dict[type, int] = {str: 20_000, bytes: 20_000, list: 2000, tuple: 2000}
 _OMITTED = object()
 _CHARACTERS = {NATURAL: ("\t", "\r\n", "\n", "  "), STRETCHED: ("\xa0", "\x0c", "\u0663", "\xb2", "\xdf")}
 """On which the ways to read a text disagree: other spaces and ends of lines, digits and a letter outside ASCII."""
@@ -101,6 +102,8 @@ class Varier:
             options[:0] = self._as_computed(slot, operands) if slot.name in self._hints.changed_names else ()
             options[:0] = self._telling_formats(slot) if self._hints.formats else ()
             options[:0] = _telling_characters(slot.value) if self._hints.reads_text_anew else ()
+            options[:0] = _stray_separators(slot.value) if self._hints.swaps_calls else ()
+            options[:0] = _beyond(self._hints.limits, slot.value)
             options[:0] = self._deeper(slot) if self._hints.descends else ()
             unique: dict[Any, Change] = {}
             for value, reach in options:
@@ -230,6 +233,21 @@ def _telling_characters(value: Any) -> list[tuple[Any, int]]:
         for each in characters
         for text in (value + each, each + value + each + value)
     ]
+
+
+def _stray_separators(value: Any) -> list[tuple[Any, int]]:
+    """Two functions that take a text apart alike may still disagree on an empty part."""
+    if type(value) is not str or value.startswith(places.temporary):
+        return []
+    marks = first(re.findall(r"[^\w\s]", value))[:2]
+    return [(text, NATURAL) for each in marks for text in (value + each, each + value, value.replace(each, each * 2))]
+
+
+def _beyond(limits: Sequence[int], value: Any) -> list[tuple[Any, int]]:
+    longest = _LONGEST.get(type(value), 0)
+    if not longest or not value or (type(value) is str and value.startswith(places.temporary)):
+        return []
+    return [((value * (each // len(value) + 1))[: each + 1], NATURAL) for each in limits if each <= longest]
 
 
 def _field(key: Any) -> str:
