@@ -98,11 +98,21 @@ def obstacle(old: Version, new: Version) -> str:
     exact, loose = (_count(new, word) - _count(old, word) for word in ("constructor", "instanceof"))
     if exact * loose < 0:
         return "It changes whether a subclass passes a test, and the inputs may hold none."
+    if _count(new, "finally") < _count(old, "finally"):
+        return "It removes a `finally`, which matters when something fails."
+    if _joins(old) != _joins(new):
+        return "It changes which work runs at the same time, and that shows only when the work has to wait."
     return next((reason for version in (old, new) for reason in _obstacles(version)), "")
 
 
 def _count(version: Version, word: str) -> int:
     return sum(text(token) == word for token in version.changed)
+
+
+def _joins(version: Version) -> list[str]:
+    """Each place that waits for several promises at once."""
+    names = (text(token.parent) for token in version.tokens if text(token) == "Promise")
+    return sorted(each for each in names if re.fullmatch(r"Promise\.(all|allSettled|any|race)", each))
 
 
 def _imported(version: Version) -> dict[str, tuple[str, str]]:

@@ -14,6 +14,7 @@ from .scopes import function_around
 from .syntax import CLASSES, FUNCTIONS, LOOPS, Rewrite, bare, has, holds, opening, part, text
 
 _ORDERINGS = words("< <= > >=")
+_ARITHMETIC = words("- * / % **")
 _LITERALS = words("number string true false")
 _DECLARATIONS = words("variable_declaration lexical_declaration")
 _LISTS = words("program statement_block switch_case switch_default")
@@ -163,6 +164,8 @@ class Probed:
         is_tagged = holder.parent and holder.parent.parent and holder.parent.parent.type == "call_expression"
         if text(callee) == "String" and holder.type == "template_substitution" and not is_tagged:
             return None  # The template would make the same text of it, so no input could miss the call.
+        if text(callee) == "Number" and text(part(holder, "operator")) in _ARITHMETIC:
+            return None  # Likewise, the operator would make the same number of it.
         if receiver and receiver.type not in {"this", "super"} and not text(receiver)[0].isupper():
             return receiver
         arguments = items(listed) if (listed := part(call, "arguments")) and listed.type == "arguments" else []

@@ -145,6 +145,7 @@ def _functions(file: Versions, old: Version, new: Version, internal: Collection[
         for key, entry in each.entries.items()
         if not distances.get(key, key in old.entries and key in new.entries)
     ]
+    before, after = (set(constants_in(version.changed)["numbers"]) for version in (old, new))
     for key, distance in sorted(distances.items(), key=lambda each: each[1]):
         own = [old.entries[key].node, new.entries[key].node]
         is_internal = key.rpartition(".")[2] in internal
@@ -159,6 +160,7 @@ def _functions(file: Versions, old: Version, new: Version, internal: Collection[
             "descends": any(descends(each, key.rpartition(".")[2]) for each in own),
             "declared": declared_kinds(typed, signatures[key]) if typed and key in signatures else [],
             "constants": constants_in([*near, *_definitions(old, near), *_definitions(new, near)]),
+            "limits": list(before ^ after),
             "converts": any(node.type == "template_string" or text(node) in {"String", "toString", "concat", "join"}
                             for holder in changed for node in descendants(holder)),
         }  # fmt: skip

@@ -207,6 +207,42 @@ def test_an_edited_test_is_left_to_a_person(found):
     assert "weaker" in found["test"].missing
 
 
+UNSEEN = """\
+const load = async (id) => id;
+exports.both = async (a, b) => [await load(a), await load(b)];
+exports.size = (job) => { job.busy = true; try { return job.name.length; } finally { job.busy = false; } };
+exports.preview = (text, rows) => [text.slice(0, 700), rows.slice(0, 400)];
+exports.day = (date) => date.getUTCDate();
+exports.twice = (text) => +text * 2;
+"""
+UNSEEN_CHECK = """\
+const m = require('./unseen');
+m.both(1, 2); m.size({ name: 'a' }); m.preview('ab', [1]); m.day(new Date(5e11)); m.twice('2');
+"""
+UNSEEN_EDITS = {
+    "at once": ("at the same time", "[await load(a), await load(b)]", "Promise.all([load(a), load(b)])"),
+    "no cleanup": (
+        "removes a `finally`",
+        "try { return job.name.length; } finally { job.busy = false; }",
+        "const size = job.name.length; job.busy = false; return size;",
+    ),
+    "a long text": ("`preview(", "700", "600"),
+    "a long list": ("`preview(", "0, 400", "0"),
+    "local time": ("`day(", "getUTCDate", "getDate"),
+    "a spelled conversion": ("same_behaviour", "+text", "Number(text)"),
+}
+
+
+def test_edits_that_the_checks_own_values_and_surroundings_hide_are_not_the_same(tmp_path):
+    lab, _ = lab_for(tmp_path, {"unseen.js": UNSEEN, "a.test.js": UNSEEN_CHECK}, ["node", "a.test.js"])
+    if not lab.confined:
+        pytest.skip("needs a sandbox")
+    edits = {name: ("unseen.js", *texts) for name, (_, *texts) in UNSEEN_EDITS.items()}
+    found = verdicts(JavaScriptSideBySide(), lab, edits)
+    said = {name: str(each.evidence or each.difference or each.missing) for name, each in found.items()}
+    assert {name: text for name, text in said.items() if UNSEEN_EDITS[name][0] not in text} == {}
+
+
 def test_with_no_sandbox_only_the_recorded_calls_run(tmp_path):
     lab, _ = lab_for(tmp_path, FILES, ["node", "shop.test.js"], sandbox=False)
     found = verdicts(JavaScriptSideBySide(), lab, {name: ("shop.js", *WRONG[name]) for name in ("dropped", "or")})

@@ -5,6 +5,7 @@ const { example } = require("./patterns.cjs");
 const UNDEFINED = { is: "undefined" };
 const NAN = { is: "number", text: "NaN" };
 const MOST_PLACES = 60;
+const LONGEST = 2000;
 const ODD_TEXTS = ["toString", "constructor", "0x1f", "1e3", "$&", "\u{1f600}", "\u0130\u00df"];
 
 function kindOf(node) {
@@ -71,6 +72,12 @@ class Variations {
     this.target = target;
     this.keys = keys;
     this.numbers = numbers.slice(0, 12);
+    /** One past each number that only one version has. If that limits a size, only a larger input shows it. */
+    this.lengths = target.limits
+      .filter((each) => Number.isInteger(each) && each > 8 && each <= LONGEST)
+      .sort((one, other) => one - other)
+      .slice(0, 3)
+      .map((each) => each + 1);
     this.strings = [
       ...new Set([
         ...strings.slice(0, 16),
@@ -217,7 +224,8 @@ class Variations {
       );
       if (each && value.includes(each)) plain.push(value.split(each).join(""));
     }
-    for (const each of new Set(plain)) if (each.length < 2000) put(each);
+    for (const each of new Set(plain)) if (each.length < LONGEST) put(each);
+    for (const length of this.lengths) put(value.padEnd(length, "abcdefghij"));
     for (const each of [...ODD_TEXTS, `\u00a0${value}\u00a0`]) put(each, true);
   }
 
@@ -245,6 +253,8 @@ class Variations {
         );
       }
     }
+    for (const length of items.length ? this.lengths : [])
+      lists.push(Array.from({ length }, (_, index) => copy(items[index % items.length])));
     if (typeof first === "number") lists.push([10, 9, 100, 1], [0, ...items], [-3, -1, -2], [...items, 0]);
     if (typeof first === "string") lists.push(["b", "B", "a", "10", "9"], ["", ...items], [...items, ""]);
     for (const each of lists) put({ ...node, items: each });

@@ -5,6 +5,8 @@ const Module = require("module");
 const { brief } = require("./show.cjs");
 
 const START = Date.UTC(2024, 1, 29, 12, 30, 45, 500);
+/** Most servers keep UTC, where local time and universal time look alike. */
+const ZONE = "America/St_Johns";
 const MOST_TIMERS = 60;
 const realImmediate = setImmediate;
 const world = {
@@ -83,6 +85,7 @@ function replaceTimers() {
 }
 
 function replaceClockAndChance() {
+  process.env.TZ = ZONE;
   const now = () => (note("reads the clock"), START + world.now++);
   const RealDate = Date;
   RealDate.now = now;
