@@ -1,6 +1,7 @@
 """Finds what an edit changed, token by token, and which functions have to run to show it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
@@ -102,6 +103,11 @@ def obstacle(old: Version, new: Version) -> str:
         return "It removes a `finally`, which matters when something fails."
     if _joins(old) != _joins(new):
         return "It changes which work runs at the same time, and that shows only when the work has to wait."
+    (named, own), (now_named, now_own) = _members(old), _members(new)
+    if swapped := ((now_named - named) & (own - now_own)) | ((named - now_named) & (now_own - own)):
+        return f"It changes whether a subclass can replace `{min(swapped)}`, and the inputs may hold none."
+    if unread := _variables_used(old, new) - _variables_used(new, old):
+        return f"It no longer reads `{min(unread)}` on each call, though the module may set it again."
     return next((reason for version in (old, new) for reason in _obstacles(version)), "")
 
 
@@ -113,6 +119,27 @@ def _joins(version: Version) -> list[str]:
     """Each place that waits for several promises at once."""
     names = (text(token.parent) for token in version.tokens if text(token) == "Promise")
     return sorted(each for each in names if re.fullmatch(r"Promise\.(all|allSettled|any|race)", each))
+
+
+def _members(version: Version) -> tuple[Counter[str], Counter[str]]:
+    """The public ones that a class reaches by its own name, and those that it reaches through `this`."""
+    named, own = Counter[str](), Counter[str]()
+    for token in version.tokens:
+        if token.type == "property_identifier" and token.parent and not text(token).startswith("_"):
+            holder = text(part(token.parent, "object"))
+            if holder in {"this", "this.constructor"}:
+                own[text(token)] += 1
+            elif holder and any(e.type in CLASSES and text(part(e, "name")) == holder for e in outward(token)):
+                named[text(token)] += 1
+    return named, own
+
+
+def _variables_used(version: Version, other: Version) -> set[str]:
+    """The top-level ones that are assigned to, and that a function names which is new, gone or changed."""
+    keys = {entry.key for each in (version, other) for token in each.changed if (entry := each.entry_at(token))}
+    edited = (entry.node for key, entry in version.entries.items() if key in keys)
+    bindings = {binding for node in edited for token in leaves(node) if (binding := version.scopes.of.get(token))}
+    return {each.name for each in bindings if version.is_top_level(each.scope) and version.scopes.is_assigned(each)}
 
 
 def _imported(version: Version) -> dict[str, tuple[str, str]]:

@@ -214,10 +214,16 @@ exports.size = (job) => { job.busy = true; try { return job.name.length; } final
 exports.preview = (text, rows) => [text.slice(0, 700), rows.slice(0, 400)];
 exports.day = (date) => date.getUTCDate();
 exports.twice = (text) => +text * 2;
+let rate = 2;
+exports.setRate = (value) => { rate = value; };
+exports.taxed = (sum) => sum * rate;
+class Shape { static sides = 4; corners(count) { return count * this.constructor.sides; } }
+exports.Shape = Shape;
 """
 UNSEEN_CHECK = """\
 const m = require('./unseen');
 m.both(1, 2); m.size({ name: 'a' }); m.preview('ab', [1]); m.day(new Date(5e11)); m.twice('2');
+m.taxed(3); new m.Shape().corners(2);
 """
 UNSEEN_EDITS = {
     "at once": ("at the same time", "[await load(a), await load(b)]", "Promise.all([load(a), load(b)])"),
@@ -229,6 +235,9 @@ UNSEEN_EDITS = {
     "a long text": ("`preview(", "700", "600"),
     "a long list": ("`preview(", "0, 400", "0"),
     "local time": ("`day(", "getUTCDate", "getDate"),
+    "a variable as a constant": ("no longer reads `rate`", "sum * rate", "sum * 2"),
+    "a variable still read": ("same_behaviour", "sum * rate", "rate * sum"),
+    "the base's member": ("a subclass can replace `sides`", "this.constructor.sides", "Shape.sides"),
     "a spelled conversion": ("same_behaviour", "+text", "Number(text)"),
 }
 

@@ -418,13 +418,32 @@ def ending(name):
 
 def adders(steps):
     return [lambda number, step=step: number + step for step in steps]
+
+
+LOUD = False
+
+
+def shout():
+    global LOUD
+    LOUD = True
+
+
+def settings(name):
+    return [name, LOUD]
+
+
+class Shape:
+    sides = 4
+
+    def corners(self, count):
+        return type(self)(), count * self.sides
 """
 UNSEEN_CHECK = """\
 from contextlib import nullcontext
 from unittest.mock import MagicMock
 from unseen import *
 left("a"), stock(), tell(), book(nullcontext(), nullcontext(), []), save(MagicMock(), {"a": 1})
-preview("ab", [1]), hour(5), ending("a.txt"), adders([1, 2])
+preview("ab", [1]), hour(5), ending("a.txt"), adders([1, 2]), settings("a"), Shape().corners(2)
 """
 LEFT, TOLD = '"%s: %d left" % (name, count())', 'f"{count()!r} or {count():.1f}"'
 UNSEEN_EDITS = {
@@ -443,6 +462,14 @@ UNSEEN_EDITS = {
     "a long list": ("differs: `preview(", "rows[:400]", "rows[:]"),
     "local time": ("differs: `hour(", ", datetime.timezone.utc", ""),
     "an empty part": ("differs: `ending(", "os.path.splitext(name)[1]", "pathlib.Path(name).suffix"),
+    "a variable read once": (
+        "no longer reads `LOUD`",
+        "def settings(name):\n    return [name, LOUD]",
+        "_LOUD = LOUD\n\n\ndef settings(name):\n    return [name, _LOUD]",
+    ),
+    "the base's member": ("a subclass can replace `sides`", "self.sides", "Shape.sides"),
+    "the base itself": ("a subclass is used", "type(self)()", "Shape()"),
+    "the object's member": (SAME, "count * self.sides", "self.sides * count"),
     "functions in a list": (SAME, "number + step", "step + number"),
     "other functions in a list": ("differs: `adders([1, 2])` gave", "number + step", "number - step"),
 }

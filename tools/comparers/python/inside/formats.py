@@ -32,7 +32,8 @@ def _ways(node: Any, look_up: Callable[[Any], Any]) -> Iterator[str]:
         values = (each.value if isinstance(each, ast.Constant) else look_up(each) for each in nodes)
         return [each for each in values if type(each) is str]
 
-    name = last_name(node.func) if isinstance(node, ast.Call) else ""
+    callee, arguments = getattr(node, "func", None), node.args if isinstance(node, ast.Call) else []
+    name = last_name(callee)
     if isinstance(node, ast.FormattedValue):
         parts = getattr(node.format_spec, "values", ())
         written = "".join(str(each.value) if isinstance(each, ast.Constant) else "{}" for each in parts)
@@ -40,12 +41,12 @@ def _ways(node: Any, look_up: Callable[[Any], Any]) -> Iterator[str]:
     elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod):
         yield from _after_percent(texts(node.left))
     elif name in _LOGGING:
-        yield from _after_percent(texts(*node.args[:-1][: 1 + (name == "log")]))
-    elif name == "format" and isinstance(node.func, ast.Name):
-        yield from (way for each in texts(*node.args[1:]) for way in _in_braces(each, ""))
+        yield from _after_percent(texts(*arguments[:-1][: 1 + (name == "log")]))
+    elif name == "format" and isinstance(callee, ast.Name):
+        yield from (way for each in texts(*arguments[1:]) for way in _in_braces(each, ""))
     elif name in ("format", "format_map"):
         with contextlib.suppress(ValueError):
-            for each in texts(getattr(node.func, "value", None)):
+            for each in texts(getattr(callee, "value", None)):
                 for _, _, written, conversion in string.Formatter().parse(each):
                     yield from _in_braces(written or "", conversion or "")
     elif isinstance(node, ast.Name) and node.id in _BY_FUNCTION:

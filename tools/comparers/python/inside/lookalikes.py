@@ -13,6 +13,7 @@ from typing import Any, Iterable, Iterator
 from .annotations import last_name
 from .formats import is_reformatted
 from .instrumenting import Changes
+from .late_binding import changed_lookup
 from .outline import Edit, Outline, form, head_of, statements_in
 
 _CASES = frozenset({"lower", "upper", "casefold"})
@@ -22,7 +23,7 @@ _TAKE_A_PATTERN = ("compile", "match", "fullmatch", "search", "sub", "subn", "sp
 class Lookalikes:
     def __init__(self, edit: Edit, changes: Changes, scope: dict[str, Any]) -> None:
         """Reads the code before it gets probes. Its names are looked up once `scope` has the new imports."""
-        self._scope = scope
+        self._scope, self._lookup = scope, changed_lookup(edit)
         self._sides = [_changed_nodes(edit.old, changes), _changed_nodes(edit.new, changes)]
         self._patterns = [set(_patterns(each.tree)) for each in (edit.old, edit.new)]
 
@@ -43,7 +44,7 @@ class Lookalikes:
         before, after = self._patterns
         if _is_swapped(set(map(_meaning, before - after)), set(map(_meaning, after - before))):
             return "It rewrites a regular expression, and inputs cannot show that both match the same texts"
-        return ""
+        return self._lookup
 
 
 def _changed_nodes(outline: Outline, changes: Changes) -> list[Any]:
