@@ -483,6 +483,15 @@ def test_edits_that_the_checks_own_values_and_surroundings_hide_are_not_the_same
 
 
 @confined
+def test_new_code_is_not_blamed_for_failing_on_the_old_form_of_its_variable(tmp_path):
+    source = "_last = 0\n\n\ndef next_id():\n    global _last\n    _last += 1\n    return _last\n"
+    lab, _ = python_lab(tmp_path, {"ids.py": source, "check.py": "import ids\nids.next_id()\n"})
+    boxed = ("= 0", "= [0]", "    global _last\n", "", "_last += 1", "_last[0] += 1", "return _last", "return _last[0]")
+    verdicts = said(lab, {"boxed": ("ids.py", *boxed), "skips": ("ids.py", "+= 1", "+= 2")})
+    assert "a person has to judge" in verdicts["boxed"] and verdicts["skips"].startswith("differs")
+
+
+@confined
 def test_changed_inputs_do_not_touch_the_worktree(tmp_path):
     source = "import shutil\n\n\ndef wipe(path):\n    if len(path) < 3:\n        shutil.rmtree(path or '.', True)\n"
     lab, _ = python_lab(tmp_path, {"wipe.py": source, "check.py": "import wipe\nwipe.wipe('long')\n"})

@@ -14,7 +14,7 @@ from .project import Project
 from .stand_ins import Unusable, spoiled, uses
 from .surroundings import Surroundings
 from .top_level import TopLevel
-from .verdicts import NeedsPerson
+from .verdicts import Differs, NeedsPerson
 from .versions import OLD, Versions
 
 _SECONDS_TO_LOAD = 20
@@ -42,7 +42,12 @@ def require_same_behaviour(bench: Bench, edits: Sequence[Edit]) -> None:
     with bench.surroundings.watching(_SECONDS_TO_LOAD):
         versions = Versions(bench.project, edits, levels)
     if versions.entries:
-        Judge(versions, watcher, bench.surroundings, bench.calls, bench.confined).require_evidence()
+        try:
+            Judge(versions, watcher, bench.surroundings, bench.calls, bench.confined).require_evidence()
+        except Differs:
+            for level in levels:
+                level.require_same_state()
+            raise
     elif versions.sites:
         raise NeedsPerson("No changed function calls the new code")
     versions.use(OLD)

@@ -11,7 +11,7 @@ from .freezing import Freezer, narrowed, written
 from .outline import FUNCTIONS, Edit, Outline, Statement, form, head_of
 from .places import is_standard
 from .probes import is_quiet
-from .project import Project, mentions
+from .project import Project, is_private, mentions
 from .stand_ins import Unusable
 from .verdicts import Differs, NeedsPerson
 
@@ -132,6 +132,18 @@ class TopLevel:
             is_taken = name in vars(holder) or _uses(self._edit.old, name)
         if is_taken or name.endswith("__") or mentions(self._edit.new.text, name) < 2:
             raise NeedsPerson(f"Other code may notice the new name `{name}`")
+
+    def require_same_state(self) -> None:
+        """New functions run on the old module's variables, so one that they need in another form misleads them."""
+        edit = self._edit
+        old, new = (
+            {name: each.node for each in side if isinstance(each.node, _ASSIGNMENTS) for name in bound_by(each.node)}
+            for side in (edit.gone, edit.come)
+        )
+        code = "\n".join(line for _, each in edit.changed for line in edit.new.lines_of(each.node))
+        for name in sorted(old.keys() & new.keys()):
+            if is_private(name) and mentions(code, name):
+                raise NeedsPerson("It changes a module's private variable together with the code that uses it")
 
     def holder(self, classes: tuple[str, ...]) -> Any:
         found: Any = self._module
