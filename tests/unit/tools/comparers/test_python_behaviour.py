@@ -492,6 +492,15 @@ def test_new_code_is_not_blamed_for_failing_on_the_old_form_of_its_variable(tmp_
 
 
 @confined
+def test_an_example_writes_dates_as_code_does_and_says_what_is_shared(tmp_path):
+    source = "def shifts(day):\n    return [[day] for _ in 'ab']\n"
+    check = "import datetime, rota\nrota.shifts(datetime.date(2024, 1, 2))\n"
+    lab, _ = python_lab(tmp_path, {"rota.py": source, "check.py": check})
+    verdict = said(lab, {"edit": ("rota.py", "[[day] for _ in 'ab']", "[[day]] * 2")})["edit"]
+    assert "`shifts(date(2024, 1, 2))`" in verdict and "`[[date(2024, 1, 2)], <a shared object>]`" in verdict
+
+
+@confined
 def test_changed_inputs_do_not_touch_the_worktree(tmp_path):
     source = "import shutil\n\n\ndef wipe(path):\n    if len(path) < 3:\n        shutil.rmtree(path or '.', True)\n"
     lab, _ = python_lab(tmp_path, {"wipe.py": source, "check.py": "import wipe\nwipe.wipe('long')\n"})

@@ -142,8 +142,8 @@ async function watch(seen, version, builder, file, input) {
     for (const [aspect, text] of held) seen.facts.set(when + aspect, text);
     const events = world.events.splice(0);
     const told = events.some((each) => !/^(returns|settles|yields)$/.test(each));
-    seen.facts.set(`${when}it does`, told ? events.join("; ") : "");
-    seen.doubts.set(`${when}it does`, world.notes.splice(0).join("; "));
+    seen.facts.set(`${when}its steps are:`, told ? events.join("; ") : "");
+    seen.doubts.set(`${when}its steps are:`, world.notes.splice(0).join("; "));
     seen.doubts.set(
       `${when}in detail,`,
       [...view.details, ...(last.waited ? [`it takes ${last.waited} ms`] : [])].join("; "),
@@ -234,8 +234,8 @@ async function observeLoading(version) {
     guard(() => version.load());
     await settle(guard);
     globals = new Set(Object.keys(globalThis));
-    seen.facts.set("it does", world.events.join("; "));
-    seen.doubts.set("it does", world.notes.join("; "));
+    seen.facts.set("its steps are:", world.events.join("; "));
+    seen.doubts.set("its steps are:", world.notes.join("; "));
   } catch (error) {
     seen.error = brief(error instanceof Error ? `${error.name}: ${error.message.split("\n")[0]}` : error);
     version.isStale = true;

@@ -154,6 +154,10 @@ class Freezer:
             return "text", f"{kind.__name__}.{attributes_of(value).get('_name_') or getattr(value, 'name', '')}"
         if kind.__module__.startswith("pathlib") and hasattr(kind, "__fspath__"):
             return "object", "Path", (str(value),), ()
+        if kind.__module__ == "datetime" and " at 0x" not in repr(value):
+            return "text", repr(value).replace("datetime.", "")
+        if kind is types.SimpleNamespace:
+            return "object", kind.__name__, (), tuple((key, self.freeze(v)) for key, v in sorted(vars(value).items()))
         attributes = tuple((name, self.freeze(each)) for name, each in sorted(attributes_of(value).items()))
         return "object", kind.__name__, self._built_in_part(value), attributes
 
@@ -219,7 +223,7 @@ def written(frozen: Any) -> str:
     if kind == "text":
         return content
     if kind == "same":
-        return "..."
+        return "<a shared object>"
     if kind == "dict":
         return "{" + ", ".join(f"{written(key)}: {written(each)}" for key, each in content) + "}"
     if kind == "object":
