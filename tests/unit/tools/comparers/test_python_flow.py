@@ -80,7 +80,11 @@ def body(*lines, helper=()):
 WRAPPER = body("def inner(x):", "    if x:", "        if a:", "            a(x)", "return inner")
 MERGED = body("def inner(x):", "    if x and a:", "        a(x)", "return inner")
 
+SCRIPT = "import sys\nif __name__ == '__main__':\n    {}\n    print(name)\n"
+BRANCHED = SCRIPT.format("if sys.argv[1:]:\n        name = sys.argv[1]\n    else:\n        name = 'a'")
+
 SAME = {
+    "a script's own statements": (BRANCHED, SCRIPT.format("name = sys.argv[1] if sys.argv[1:] else 'a'")),
     "an edit inside a closure": (WRAPPER, MERGED),
     "a function that is split up": (SEND, SPLIT),
     "helpers that are inlined": (SPLIT.replace("_HEAVY = 10\n", "").replace("_HEAVY", "10"), SEND),
@@ -121,6 +125,13 @@ SLIPS = {
     "another default": ("orders, mail)", "orders, mail=None)"),
 }
 OTHER = {name: (SEND, SPLIT.replace(*slip)) for name, slip in SLIPS.items()} | {
+    "a slip in a script": (BRANCHED, SCRIPT.format("name = 'a' if sys.argv[1:] else sys.argv[1]")),
+    "a module's variable that goes": ("x = f()\ny = x\n", "y = f()\n"),
+    "a module's variable with another name": ("x = 1\nf(x)\n", "y = 1\nf(y)\n"),
+    "a module's docstring": ("'One.'\nf()\n", "'Two.'\nf()\n"),
+    "a module's annotation": ("x: int = 1\n", "x: str = 1\n"),
+    "imports in another order": ("import a\nimport b\n", "import b\nimport a\n"),
+    "a class's other value": ("class A:\n    x = 1\n", "class A:\n    x = 2\n"),
     "a slip inside a closure": (WRAPPER, MERGED.replace("x and a", "x or a")),
     "a closure with another name": (WRAPPER, MERGED.replace("inner", "wrapper")),
     "a private name outside its class": (METHOD, OUTSIDE),

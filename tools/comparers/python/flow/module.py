@@ -1,4 +1,4 @@
-"""Whether an edit to a module only rearranges functions, each of which then takes the same steps as before."""
+"""Whether an edit to a module only rearranges code, which then takes the same steps as before."""
 
 import ast
 import builtins
@@ -6,15 +6,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import cast
 
 from .....core.languages.python.keywords import calls_fit, positions_left
-from .....core.proof.flow import Unsupported
+from .....core.proof.flow import Flow, Unsupported
 from .....core.proof.lockstep import run_alike
+from .....core.text.line_diff import shared_ends
 from ..inside.annotations import is_plain, last_name
 from ..inside.outline import Edit, Function, Outline, Statement
 from ..inside.project import Project, is_private
 from .lowering import Module, flow_of
-from .names import Definition, fixed_globals, head_of, is_immutable
+from .names import Definition, Locals, fixed_globals, head_of, is_immutable
 
 _SEES_FRAMES = re.compile(
     r"\b(?:locals|globals|vars|dir|eval|exec|query|breakpoint|stack|_getframe|currentframe|\w+_stack)\("
@@ -26,9 +28,9 @@ _HARMLESS_BASES = ("ABC", "Generic", "Protocol")
 
 
 def takes_same_steps(project: Project, edit: Edit) -> bool:
-    if not edit.changed or edit.gone:
-        return False
     try:
+        if not edit.changed or edit.gone:
+            return not (edit.changed or edit.added or edit.removed) and _loads_alike(edit)
         before = _module(project, edit, edit.old, edit.removed, ())
         after = replace(_module(project, edit, edit.new, edit.added, edit.come), closures=before.closures)
         for old, new in edit.changed:
@@ -39,6 +41,24 @@ def takes_same_steps(project: Project, edit: Edit) -> bool:
     except Unsupported:
         return False
     return all(len(each.used) == len(each.helpers) + len(each.constants) for each in (before, after))
+
+
+def _loads_alike(edit: Edit) -> bool:
+    """The changed statements of the module itself, taken as a function whose names are all global."""
+    if not (edit.gone and edit.come) or ast.get_docstring(edit.old.tree) != ast.get_docstring(edit.new.tree):
+        return False
+    bodies = edit.old.tree.body, edit.new.tree.body
+    head, tail = shared_ends(*([*map(ast.dump, each)] for each in bodies))
+    module, flows = Module({}, {}, {}, {}, False, defaultdict(list)), list[Flow]()
+    for statements in (each[head : len(each) - tail] for each in bodies):
+        nodes = [node for each in statements for node in ast.walk(each)]
+        if any(isinstance(each, ast.AnnAssign | ast.Return) for each in nodes):
+            return False
+        function = cast(ast.FunctionDef, ast.parse("def load(): ...").body[0])
+        function.body = statements
+        function.body = [ast.Global(sorted(Locals(function).assigned)), *statements]
+        flows.append(flow_of(module, Function("", function, ())))
+    return run_alike(*flows)
 
 
 def _require_same_head(project: Project, edit: Edit, old: Function, new: Function) -> None:
