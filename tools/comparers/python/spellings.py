@@ -26,7 +26,7 @@ _ASSERTIONS = {
 }
 _LIBRARIES = ("contextlib", "pytest")
 """Rewrites bring these in, so importing them does not count."""
-_SEES_LOCALS = re.compile(rb"\b(?:locals|vars|eval|exec|_getframe|currentframe|f_locals)\b")
+_SEES_LOCALS = re.compile(rb"\b(?:locals|vars(?!\(\w)|eval|exec|_getframe|currentframe|f_locals)\b")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 

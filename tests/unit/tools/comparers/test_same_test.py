@@ -83,6 +83,11 @@ def test_a_lambda_stays_one_if_the_project_reads_the_names_of_functions(tmp_path
     assert not python_verdicts(tmp_path, [HANDED_ON], shop=shop)
 
 
+def test_the_fields_of_an_object_are_not_a_tests_locals(tmp_path):
+    fields, own = (tuple(f"{each}\nassert vars({of})" for each in HANDED_ON) for of in ("f", ""))
+    assert list(python_verdicts(tmp_path, [fields, own])) == [repr(fields)]
+
+
 def test_checks_that_switch_asserts_off_leave_no_evidence(tmp_path):
     assert not python_verdicts(tmp_path, RIGHT[:1], checks=["python -O -m unittest"])
 
