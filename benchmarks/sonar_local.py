@@ -190,7 +190,8 @@ def main() -> None:
         elif peer == "alone":
             result = rewrite_alone(project, root, log)
         else:
-            result = recover(project, root, log, *(("--fixer", command_line(openrewrite(project))) if peer else ()))
+            common = openrewrite(project, without=set(RECIPES.split()) - {"CommonStaticAnalysis"})
+            result = recover(project, root, log, *("--allow-network", "--fixer", command_line(common)) * bool(peer))
         print(json.dumps({name: result}), flush=True)
 
 
