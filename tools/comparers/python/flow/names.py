@@ -57,7 +57,7 @@ def fixed_globals(outline: Outline) -> dict[str, Term]:
         if name not in counts and not name.startswith("_"):
             is_type = isinstance(value, type) and not issubclass(value, BaseException)
             found[name] = Term(Constant(name, True, True) if is_type else ("global", name))
-    rebound = re.findall(r"\w+", " ".join(re.findall(r"\bglobal\b(?:.*\\\n)*.*", outline.text)))
+    rebound = outline.declared_global
     return {name: term for name, term in found.items() if name not in rebound}
 
 

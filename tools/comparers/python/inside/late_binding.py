@@ -20,10 +20,7 @@ def changed_lookup(edit: Edit) -> str:
     if swapped := ((now_named - named) & (own - now_own)) | ((named - now_named) & (now_own - own)):
         member = min(swapped)
         return f"It changes whether a subclass {f'can replace `{member}`' if member else 'is used for its base'}"
-    variables = {
-        name for node in _nodes(edit.old.functions.values()) if type(node) is ast.Global for name in node.names
-    }
-    if unread := variables & _read(old) - _read(new):
+    if (unread := _read(old) - _read(new)) and (unread := unread & edit.old.declared_global):
         return f"It no longer reads `{min(unread)}` on each call, though the module may set it again"
     return ""
 

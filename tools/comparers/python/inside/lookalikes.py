@@ -24,8 +24,13 @@ class Lookalikes:
     def __init__(self, edit: Edit, changes: Changes, scope: dict[str, Any]) -> None:
         """Reads the code before it gets probes. Its names are looked up once `scope` has the new imports."""
         self._scope, self._lookup = scope, changed_lookup(edit)
-        self._sides = [_changed_nodes(edit.old, changes), _changed_nodes(edit.new, changes)]
-        self._patterns = [set(_patterns(each.tree)) for each in (edit.old, edit.new)]
+        olds = [each.node for each in (*(before for before, _ in edit.changed), *edit.removed)]
+        news = [each.node for each in (*(after for _, after in edit.changed), *edit.added)]
+        self._sides = [_changed_nodes(olds, changes), _changed_nodes(news, changes)]
+        self._patterns = [
+            set(_patterns(outline, [*functions, *(each.node for each in rest)]))
+            for outline, functions, rest in ((edit.old, olds, edit.gone), (edit.new, news, edit.come))
+        ]
 
     def swap(self) -> str:
         """What the edit swaps, if anything."""
@@ -47,9 +52,10 @@ class Lookalikes:
         return self._lookup
 
 
-def _changed_nodes(outline: Outline, changes: Changes) -> list[Any]:
+def _changed_nodes(functions: list[Any], changes: Changes) -> list[Any]:
     """Copies, since probes go into the code in place."""
-    changed = [each.node for each in statements_in(outline.tree) if id(each.node) in changes.statements]
+    statements = (each.node for function in functions for each in statements_in(function))
+    changed = [each for each in statements if id(each) in changes.statements]
     handlers = [ast.ExceptHandler(each.type, None, []) for each in changed if isinstance(each, ast.ExceptHandler)]
     return copy.deepcopy([*handlers, *(node for each in changed for node in head_of(each))])
 
@@ -118,9 +124,10 @@ def _includes(base: Any, kind: Any) -> bool:
     return base == kind
 
 
-def _patterns(tree: Any) -> Iterator[Any]:
-    nodes: list[Any] = list(ast.walk(tree))
-    assigned = (each for each in nodes if isinstance(each, (ast.Assign, ast.AnnAssign)))
+def _patterns(outline: Outline, changed: list[Any]) -> Iterator[Any]:
+    nodes: list[Any] = [node for each in changed for node in ast.walk(each)]
+    visible = (*(each.node for each in outline.statements), *nodes)
+    assigned = (each for each in visible if isinstance(each, (ast.Assign, ast.AnnAssign)))
     named = {
         last_name(each.targets[0] if isinstance(each, ast.Assign) else each.target): each.value for each in assigned
     }

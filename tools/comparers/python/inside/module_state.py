@@ -13,6 +13,8 @@ from .places import is_standard, names_in
 
 _MOST_HOLDERS = 120
 _LONGEST = 5000
+_MOST_NAMES = 200
+"""In a larger module, a function that the compared code does not name is taken to stay. Each call would look at all."""
 _MUTABLE: tuple[Any, ...] = (dict, list, set, collections.deque)
 
 
@@ -22,10 +24,14 @@ class _Holder:
         self.keyed = hasattr(value, "keys")
         self.keys = list(value)
         self.values = list(value.values()) if self.keyed else self.keys
+        self.watched: dict[str, Any] | None = None
+        """If only these of its entries are looked at."""
 
     def is_changed(self) -> bool:
         if len(self.value) != len(self.keys):
             return True
+        if self.watched is not None:
+            return not all(map(operator.is_, map(self.value.get, self.watched), self.watched.values()))
         if isinstance(self.value, set):
             return not self.value.issuperset(self.keys)
         return not all(map(operator.is_, self.value.values() if self.keyed else self.value, self.values))
@@ -70,6 +76,12 @@ class ModuleState:
                 waiting.extend(self._visit(name, value))
             if not waiting:  # A member that is named only later.
                 waiting.extend(each for each in self._members() if id(each[1]) not in self._seen)
+        if len(scope) > _MOST_NAMES:
+            self._holders[0].watched = {
+                name: each
+                for name, each in scope.items()
+                if type(each) is not types.FunctionType or name in self.mentioned
+            }
 
     def _members(self) -> Iterable[tuple[str, Any]]:
         for name, members in self._namespaces:
@@ -117,7 +129,7 @@ class ModuleState:
         return [(base.__name__, base) for base in value.__bases__] if is_class else ()
 
     def __len__(self) -> int:
-        return sum(1 + len(holder.keys) // 30 for holder in self._holders)
+        return sum(1 + len(holder.watched or holder.keys) // 30 for holder in self._holders)
 
     def changes(self, freezer: Freezer) -> list[tuple[str, Any]]:
         changed = (each for each in self._holders if each.name != "<default>" and each.is_changed())

@@ -6,6 +6,7 @@ import ast
 import collections
 import difflib
 import importlib.util
+import re
 from typing import Any, Iterator, NamedTuple, Sequence
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -104,6 +105,11 @@ class Outline:
                 counts[name] += 1
                 self.keys[id(node)] = key = f"{name}:{counts[name]}"
                 self.functions[key] = Function(key, node, classes)
+
+    @property
+    def declared_global(self) -> set[str]:
+        """From the text, since the tree of a long module lacks most of its functions."""
+        return {*re.findall(r"\w+", " ".join(re.findall(r"\bglobal\b(?:.*\\\n)*.*", self.text)))}
 
     def lines_of(self, node: Any) -> list[str]:
         return self.lines[first_line(node) - 1 : node.end_lineno]
