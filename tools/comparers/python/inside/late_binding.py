@@ -14,8 +14,7 @@ _ITSELF = ""
 
 def changed_lookup(edit: Edit) -> str:
     """What the edit does, if anything. Call it before the code gets probes."""
-    old = [*(before for before, _ in edit.changed), *edit.removed]
-    new = [*(after for _, after in edit.changed), *edit.added]
+    old, new = edit.old_functions, edit.new_functions
     (named, own), (now_named, now_own) = _members(old), _members(new)
     if swapped := ((now_named - named) & (own - now_own)) | ((named - now_named) & (now_own - own)):
         member = min(swapped)

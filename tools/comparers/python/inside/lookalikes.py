@@ -24,8 +24,8 @@ class Lookalikes:
     def __init__(self, edit: Edit, changes: Changes, scope: dict[str, Any]) -> None:
         """Reads the code before it gets probes. Its names are looked up once `scope` has the new imports."""
         self._scope, self._lookup = scope, changed_lookup(edit)
-        olds = [each.node for each in (*(before for before, _ in edit.changed), *edit.removed)]
-        news = [each.node for each in (*(after for _, after in edit.changed), *edit.added)]
+        olds = [each.node for each in edit.old_functions]
+        news = [each.node for each in edit.new_functions]
         self._sides = [_changed_nodes(olds, changes), _changed_nodes(news, changes)]
         self._patterns = [
             set(_patterns(outline, [*functions, *(each.node for each in rest)]))

@@ -151,6 +151,16 @@ class Edit:
         self.gone, self.come = [rests[0][index] for index in gone], [rests[1][index] for index in come]
         """The statements outside functions that only one version has."""
 
+    @property
+    def old_functions(self) -> list[Function]:
+        """Those that it changes or removes."""
+        return [*(before for before, _ in self.changed), *self.removed]
+
+    @property
+    def new_functions(self) -> list[Function]:
+        """Those that it changes or adds."""
+        return [*(after for _, after in self.changed), *self.added]
+
 
 def _placed(outline: Outline, statement: Statement) -> Any:
     node = statement.node

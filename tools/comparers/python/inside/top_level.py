@@ -137,13 +137,12 @@ class TopLevel:
         """New functions run on the old module's variables, so one that they need in another form misleads them."""
         edit = self._edit
         old, new = (
-            {name: each.node for each in side if isinstance(each.node, _ASSIGNMENTS) for name in bound_by(each.node)}
+            {name for each in side if isinstance(each.node, _ASSIGNMENTS) for name in bound_by(each.node)}
             for side in (edit.gone, edit.come)
         )
         code = "\n".join(line for _, each in edit.changed for line in edit.new.lines_of(each.node))
-        for name in sorted(old.keys() & new.keys()):
-            if is_private(name) and mentions(code, name):
-                raise NeedsPerson("It changes a module's private variable together with the code that uses it")
+        if any(is_private(name) and mentions(code, name) for name in old & new):
+            raise NeedsPerson("It changes a module's private variable together with the code that uses it")
 
     def holder(self, classes: tuple[str, ...]) -> Any:
         found: Any = self._module

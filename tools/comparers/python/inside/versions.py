@@ -67,8 +67,8 @@ class Versions:
         self.unanswered = ""
         """Why no agreement would be evidence. The search may still find a difference."""
         self._swaps: list[tuple[Any, tuple[Any, Any]]] = []
-        olds = [f.node for e in edits for f in (*(before for before, _ in e.changed), *e.removed)]
-        news = [f.node for e in edits for f in (*(after for _, after in e.changed), *e.added)]
+        olds = [each.node for edit in edits for each in edit.old_functions]
+        news = [each.node for edit in edits for each in edit.new_functions]
         nodes = [node for function in (*olds, *news) for node in ast.walk(function)]
         self.changes = changes = Changes(olds, news)
         self.hints = Hints(nodes, *([n for e in side for n in head_of(e.node)] for side in (changes.old, changes.new)))
@@ -134,7 +134,7 @@ class Versions:
         name = function.node.name
         if not is_private(name):
             return False
-        changed = [(e.old, f) for e in self._edits for f in (*(before for before, _ in e.changed), *e.removed)]
+        changed = [(edit.old, each) for edit in self._edits for each in edit.old_functions]
         texts = ["\n".join(outline.lines_of(each.node)) for outline, each in changed]
         own = next(text for text, (_, each) in zip(texts, changed) if each is function)
         inside = sum(mentions(text, name) for text in texts)
