@@ -23,7 +23,9 @@ def test_following_reviewing_and_retrying_across_repositories(fleet):
         fleet.start()
         until(lambda: fleet.statuses() == {"cart": "blocked", "red": "failed", "till": "blocked"})
         sees(page, "with 1 failed")
-        page.get_by_role("link", name="1 finding waiting for your review").nth(1).wait_for()
+        waiting = page.get_by_role("link", name="1 finding waiting for your review")
+        waiting.nth(1).wait_for()
+        assert waiting.count() == 2
         page.get_by_role("button", name="Log").click()
         sees(page, PLANTED)
         examine(page)
